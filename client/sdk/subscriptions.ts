@@ -45,9 +45,7 @@ export class Subscriptions {
   async add(roomId: string, options: SubscriptionOptions): Promise<Subscription> {
     // A cursor is fixed first, so that nothing can pass between the server's answer and its first push.
     const { seq, epoch } =
-      options.after === undefined
-        ? await this.#connection.call("room.get", { roomId, limit: 0 })
-        : { seq: options.after, epoch: options.epoch };
+      options.after === undefined ? await this.#readHead(roomId) : { seq: options.after, epoch: options.epoch };
     const follower: Follower = { options, after: seq, epoch };
     const followers = this.#rooms.get(roomId) ?? new Set();
     this.#rooms.set(roomId, followers.add(follower));
@@ -62,9 +60,18 @@ export class Subscriptions {
       await this.#subscribe(roomId, follower.epoch);
     } catch (error) {
       stop();
+      // Reading the head may have moved the cursor of a follower that came meanwhile.
+      this.#resubscribe(roomId);
       throw error;
     }
     return { stop };
+  }
+
+  /** Reading the room would bring all its members. Subscribing from now does not, but would move others' cursors. */
+  #readHead(roomId: string): Promise<{ seq: number; epoch: string }> {
+    return this.#rooms.has(roomId)
+      ? this.#connection.call("room.get", { roomId, limit: 0 })
+      : this.#connection.call("room.subscribe", { roomId }, { repeatable: true });
   }
 
   async #subscribe(roomId: string, knownEpoch?: string): Promise<void> {
