@@ -7,6 +7,7 @@ import { clientAddress } from "./address.ts";
 import { identify } from "./credential.ts";
 import { jsonParser } from "./socket-parser.ts";
 import { SocketPeer } from "./socket-peer.ts";
+import { PING_OPTIONS, pingInRounds } from "./socket-pings.ts";
 
 /** Well over the limit on a call: a larger packet closes the connection, where a smaller one gets `too_large`. */
 const MOST_PACKET_BYTES = 16 * 1024 * 1024;
@@ -18,7 +19,9 @@ export function attachSockets(node: ServerNode, httpServer: HttpServer): Server 
     parser: jsonParser,
     maxHttpBufferSize: MOST_PACKET_BYTES,
     connectTimeout: 20_000,
+    ...PING_OPTIONS,
   });
+  pingInRounds(io);
   node.feeds.broadcast = (roomId, { name, payload }) => void io.to(roomId).emit(name, payload);
 
   io.use((socket, next) => {
