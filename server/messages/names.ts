@@ -1,26 +1,20 @@
 import { hash } from "node:crypto";
-import { once } from "node:events";
-import { join } from "node:path";
-import { Worker } from "node:worker_threads";
 import { LRUCache } from "lru-cache";
 import { RoomcallError } from "../../shared/errors.ts";
-import { MINUTE_MS, SECOND_MS } from "../../shared/limits.ts";
+import { SECOND_MS } from "../../shared/limits.ts";
 import { findMentions } from "../../shared/mentions.ts";
-import { PACKAGE_DIR } from "../package.ts";
+import { HelperThread } from "../thread.ts";
 
 // The longest and most awkward Markdown takes a second to parse, and every room would wait for it. So a long text is
 // parsed on another thread before its transaction begins, and the transaction finds the result here.
 
 const LONG_TEXT_CHARS = 4096;
 const MOST_WAITING_PER_ACTOR = 256;
-/** A thread cannot load TypeScript, so it is the built file even when the server runs from source. */
-const THREAD_FILE = join(PACKAGE_DIR, "dist/server/messages/names-thread.js");
 
+const thread = new HelperThread<string, string[]>("messages/names-thread.js");
 const parsed = new LRUCache<string, string[]>({ maxSize: 200_000, sizeCalculation: (names) => names.length + 100 });
 const actors = new Map<string, { waiting: number; last: Promise<unknown> }>();
 let lastParse: Promise<unknown> = Promise.resolve();
-let thread: Worker | undefined;
-let idleTimer: NodeJS.Timeout | undefined;
 
 export function isSlowToParse(text: unknown): text is string {
   return typeof text === "string" && text.length > LONG_TEXT_CHARS && /[@＠]/.test(text);
@@ -49,20 +43,9 @@ export async function parseAhead(handle: string, text: string): Promise<void> {
 }
 
 async function parseOnThread(text: string): Promise<void> {
-  clearTimeout(idleTimer);
   try {
-    thread ??= new Worker(THREAD_FILE, { execArgv: [] });
-    thread.postMessage(text);
-    parsed.set(hash("sha256", text), (await once(thread, "message"))[0]);
-    thread.unref();
-    idleTimer = setTimeout(endThread, MINUTE_MS).unref();
+    parsed.set(hash("sha256", text), await thread.ask(text));
   } catch {
     // With no thread to be had, `namesIn` does the parsing itself.
-    endThread();
   }
-}
-
-function endThread(): void {
-  void thread?.terminate();
-  thread = undefined;
 }
