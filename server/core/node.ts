@@ -9,6 +9,7 @@ import type { Settings } from "../settings.ts";
 import type { Store } from "../store/store.ts";
 import { Transaction } from "./transaction.ts";
 import { Waiters } from "./waiters.ts";
+import { WriteSlots } from "./write-slots.ts";
 
 interface Parts {
   settings: Settings;
@@ -33,6 +34,7 @@ export class ServerNode {
   readonly feeds: Feeds;
   readonly dispatcher: Dispatcher;
   readonly waiters: Waiters;
+  readonly writeSlots = new WriteSlots();
   /** Where people reach this server, for links. Known once it listens. */
   url = "";
   stopping = false;

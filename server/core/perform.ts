@@ -11,7 +11,6 @@ import { handlers } from "./handlers.ts";
 import type { ServerNode } from "./node.ts";
 import { limitRate } from "./rate-limit.ts";
 import { oncePerKey } from "./receipts.ts";
-import { inSlot } from "./write-slots.ts";
 
 export function findOperation(name: unknown, transport: "socket" | "http"): OperationName {
   if (!isOperationName(name)) {
@@ -53,7 +52,8 @@ export async function perform(
       ? audited({ actor: caller.handle, action: name, address: origin.address }, operation.audit, input, plainWork)
       : plainWork;
     const once = oncePerKey(call, work, (tx) => expects?.(tx, caller, input as never));
-    return inSlot(node, caller.handle, () => node.write(once, { caller: abreast && caller.handle }));
+    const start = (): ReturnType<typeof once> => node.write(once, { caller: abreast && caller.handle });
+    return node.settings.rateLimit === "off" ? start() : node.writeSlots.use(caller.handle, start);
   };
   if ("write" in handler) return write((tx) => handler.write(tx, caller, input as never));
   return handler.run({ node, caller, identity, origin, write }, input as never);
