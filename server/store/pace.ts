@@ -4,6 +4,7 @@ import type { Reader, Store, Value } from "./store.ts";
 
 // Long work goes in slices, and each turn of the event loop runs one slice of one such work. However many searches,
 // snapshots and uploads are under way, an ordinary call then waits for no more than a slice at each of its steps.
+// What is rationed is the event loop, so servers that are embedded in one process share this state on purpose.
 
 const SLICE_MS = 1;
 

@@ -64,22 +64,7 @@ class LockingWriter extends SqliteWriter {
     this.#locks.set(name, this);
   }
 
-  override async all<Row>(sql: string, ...values: Value[]): Promise<Row[]> {
-    this.#admit(sql, values);
-    return this.connection.all<Row>(sql, values);
-  }
-
-  override async get<Row>(sql: string, ...values: Value[]): Promise<Row | undefined> {
-    this.#admit(sql, values);
-    return this.connection.get<Row>(sql, values);
-  }
-
-  override run(sql: string, ...values: Value[]): void {
-    this.#admit(sql, values);
-    this.connection.run(sql, values);
-  }
-
-  #admit(sql: string, values: Value[]): void {
+  protected override admit(sql: string, values: Value[]): void {
     const { locks, writes } = this.connection.describe(sql);
     if (locks) this.lock(sql, values[0]);
     if (!writes) return;

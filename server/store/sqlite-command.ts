@@ -27,18 +27,24 @@ export class SqliteReader implements Reader {
   }
 
   async all<Row>(sql: string, ...values: Value[]): Promise<Row[]> {
+    this.admit(sql, values);
     return this.connection.all<Row>(sql, values);
   }
 
   async get<Row>(sql: string, ...values: Value[]): Promise<Row | undefined> {
+    this.admit(sql, values);
     return this.connection.get<Row>(sql, values);
   }
+
+  /** Sees each statement before it runs, and may refuse it by throwing. */
+  protected admit(_sql: string, _values: Value[]): void {}
 }
 
 export class SqliteWriter extends SqliteReader implements Writer {
   erased = false;
 
   run(sql: string, ...values: Value[]): void {
+    this.admit(sql, values);
     this.connection.run(sql, values);
   }
 
