@@ -38,7 +38,8 @@ export async function importHandoff(
   { signer, key }: { signer?: string | undefined; key?: string | undefined },
 ): Imported {
   const write: Call["write"] = (work) => {
-    const input = { sha256: key && sha256(bytes) };
+    if (key === undefined) return node.write(work);
+    const input = { sha256: sha256(bytes) };
     return node.write(oncePerKey({ identity, operation: "handoff.import", input, key }, work));
   };
   const importer = { node, caller: identity.actor, write };
