@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { codeOf } from "../support/user.ts";
 import { openRoom, startWorld } from "../support/world.ts";
 
@@ -83,4 +83,24 @@ test("LOG-2: a crowd that reconnects at once all get back, and each hears every 
   await ana.say("after");
 
   await expect.poll(() => crowd, { timeout: 20_000 }).toEqual(Array(150).fill(["before", "meanwhile", "after"]));
+});
+
+test("each connection is pinged once in 50 seconds, a share at a time, and is told to wait longer than that", async () => {
+  vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const { admin, url } = await startWorld();
+  const clients = await Promise.all(Array.from({ length: 4 }, () => admin.socket()));
+  const pings = clients.map(() => 0);
+  for (const [index, { socket }] of clients.entries()) socket.io.on("ping", () => pings[index]++);
+  async function pingsAfter(seconds: number) {
+    vi.advanceTimersByTime(seconds * 1000);
+    await Promise.all(clients.map(({ emit }) => emit("actor.whoami")));
+    return pings.toSorted();
+  }
+
+  expect(await pingsAfter(2)).toEqual([0, 0, 1, 1]);
+  expect(await pingsAfter(48)).toEqual([1, 1, 1, 1]);
+  expect(await pingsAfter(50)).toEqual([2, 2, 2, 2]);
+  const handshake = await (await fetch(`${url}/socket.io/?EIO=4&transport=polling`)).text();
+  expect(JSON.parse(handshake.slice(1)).pingInterval).toSatisfy((ms) => ms > 50_000 && ms < 60_000);
 });
