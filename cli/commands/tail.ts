@@ -41,7 +41,14 @@ export function addTail(program: Command): void {
 }
 
 async function printLatest(roomId: string, options: TailOptions): Promise<Cursor> {
-  const { messages, seq, epoch } = await call(options, "room.get", { roomId, limit: options.lines });
+  let { messages, hasEarlier, seq, epoch } = await call(options, "room.get", { roomId, limit: options.lines });
+  // A stretch of long texts ends early.
+  while (hasEarlier && messages.length < options.lines) {
+    const limit = options.lines - messages.length;
+    const earlier = await call(options, "room.get", { roomId, before: messages[0]?.seq, limit });
+    messages = [...earlier.messages, ...messages];
+    hasEarlier = earlier.hasEarlier;
+  }
   for (const message of messages) printEvents([{ seq: message.seq, type: "message.posted", message }], options);
   return { after: seq, epoch };
 }

@@ -5,7 +5,7 @@ import { readRoom } from "../rooms/roster.ts";
 import type { Store } from "../store/store.ts";
 import { readEvents } from "./read.ts";
 
-/** Few enough that a page of the largest messages stays under a socket's cap. */
+/** Few enough that a page of the largest events stays under a socket's cap. */
 export const EVENTS_PER_PUSH = 64;
 
 interface Outlet {

@@ -8,6 +8,9 @@ import { countFilling } from "../store/paging.ts";
 import type { Reader } from "../store/store.ts";
 import { withContent } from "./references.ts";
 
+/** As the log keeps it: see references.ts. */
+type StoredEvent = { seq: number; message?: string; activity?: string };
+
 export function cursorExpired(why: string): RoomcallError {
   return new RoomcallError("cursor_expired", `${why} Read the room afresh with room.get, and go on from its seq.`);
 }
@@ -20,7 +23,7 @@ export async function checkEpoch(db: Reader, given?: string): Promise<string> {
   return epoch;
 }
 
-/** Up to `limit` events, starting right after `after`, of a room whose latest seq is `seq`. */
+/** Up to `limit` events, or a page of long texts, starting right after `after`, of a room whose latest seq is `seq`. */
 export async function readEvents(
   db: Reader,
   room: { id: string; seq: number },
@@ -34,19 +37,27 @@ export async function readEvents(
     after,
     limit,
   );
-  const stored: { seq: number }[] = [];
+  const stored: StoredEvent[] = [];
   for (const row of rows) {
-    for (const event of JSON.parse(row.events) as { seq: number }[]) {
+    for (const event of JSON.parse(row.events) as StoredEvent[]) {
       if (event.seq > after && stored.length < limit) stored.push(event);
     }
     if (stored.length === limit) break;
   }
   if (stored[0]?.seq !== after + 1) throw cursorExpired(`The room no longer keeps the events after seq ${after}.`);
-  return withContent<RoomEvent>(db, stored);
+  return withContent<RoomEvent>(db, stored.slice(0, countFilling(await textSizes(db, stored))));
 }
 
-const SIZES = `SELECT seq, OCTET_LENGTH(text) AS bytes FROM messages WHERE room_id = $1 AND seq > $2 AND seq <= $3
-  UNION ALL SELECT seq, OCTET_LENGTH(text) FROM activities WHERE room_id = $1 AND seq > $2 AND seq <= $3 ORDER BY seq`;
+async function textSizes(db: Reader, events: StoredEvent[]): Promise<{ bytes: number }[]> {
+  const ids = events.map(({ message, activity }) => message ?? activity ?? "");
+  const sizes = await db.all<{ id: string; bytes: number }>(
+    `SELECT id, OCTET_LENGTH(text) AS bytes FROM messages WHERE id = ANY($1)
+     UNION ALL SELECT id, OCTET_LENGTH(text) FROM activities WHERE id = ANY($1)`,
+    ids,
+  );
+  const byId = new Map(sizes.map((size) => [size.id, size]));
+  return ids.map((id) => byId.get(id) ?? { bytes: 0 });
+}
 
 export async function listEvents(
   db: Reader,
@@ -55,13 +66,6 @@ export async function listEvents(
 ): Promise<Output<"room.events">> {
   const room = await readRoomAs(db, caller.handle, input.roomId);
   const epoch = await checkEpoch(db, input.epoch);
-  const sizes = await db.all<{ seq: number; bytes: number }>(
-    SIZES,
-    room.id,
-    input.after,
-    Math.min(input.after + input.limit, room.seq),
-  );
-  const last = sizes[(countFilling(sizes) ?? 0) - 1];
-  const events = await readEvents(db, room, input.after, last ? last.seq - input.after : input.limit);
+  const events = await readEvents(db, room, input.after, input.limit);
   return { events, hasMore: input.after + events.length < room.seq, epoch };
 }

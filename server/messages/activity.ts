@@ -10,7 +10,7 @@ import { replyIdOf } from "../deliveries/rows.ts";
 import { appendEvent, nextSeq } from "../log/append.ts";
 import { assertOwner, lockRoomAs, notFound } from "../rooms/access.ts";
 import type { LockedRoom } from "../rooms/lock.ts";
-import { countFilling, readCursor, toPage } from "../store/paging.ts";
+import { cursorAfter, readCursor, readTexts } from "../store/paging.ts";
 import { isoTime, type Reader } from "../store/store.ts";
 import { type ActivityRow, readActivities, toActivity } from "./rows.ts";
 
@@ -60,12 +60,8 @@ export async function listActivities(
   const delivery = await readDeliveryAs(db, caller, input.deliveryId);
   const [after] = readCursor(input.cursor, 0);
   const from = "FROM activities WHERE delivery_id = $1 AND seq > $2 ORDER BY seq LIMIT $3";
-  const limit =
-    countFilling(await db.all(`SELECT OCTET_LENGTH(text) AS bytes ${from}`, delivery.id, after, input.limit)) ??
-    input.limit;
-  const found = await db.all<ActivityRow>(`SELECT * ${from}`, delivery.id, after, limit + 1);
-  const { rows, nextCursor } = toPage(found, limit, ({ seq }) => [seq]);
-  return { activities: rows.map(toActivity), nextCursor };
+  const { rows, hasMore } = await readTexts<ActivityRow>(db, from, [delivery.id, after], input.limit);
+  return { activities: rows.map(toActivity), nextCursor: hasMore ? cursorAfter(rows, ({ seq }) => [seq]) : null };
 }
 
 export async function deleteActivity(

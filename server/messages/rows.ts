@@ -1,4 +1,5 @@
 import type { Activity, Message } from "../../shared/entities/message.ts";
+import { readTexts } from "../store/paging.ts";
 import { isoTime, type Reader } from "../store/store.ts";
 import type { Extras } from "./extras.ts";
 
@@ -61,14 +62,22 @@ export async function readActivities(db: Reader, ids: string[]): Promise<Activit
   return (await db.all<ActivityRow>("SELECT * FROM activities WHERE id = ANY($1)", ids)).map(toActivity);
 }
 
-/** Newest first. */
-export async function messagesBefore(db: Reader, roomId: string, seq: number, limit: number): Promise<Message[]> {
-  const sql = "SELECT * FROM messages WHERE room_id = $1 AND seq < $2 ORDER BY seq DESC LIMIT $3";
-  return (await db.all<MessageRow>(sql, roomId, seq, limit)).map(toMessage);
+interface Stretch {
+  messages: Message[];
+  hasMore: boolean;
 }
 
-/** Oldest first. */
-export async function messagesAfter(db: Reader, roomId: string, seq: number, limit: number): Promise<Message[]> {
-  const sql = "SELECT * FROM messages WHERE room_id = $1 AND seq > $2 ORDER BY seq LIMIT $3";
-  return (await db.all<MessageRow>(sql, roomId, seq, limit)).map(toMessage);
+async function readStretch(db: Reader, from: string, roomId: string, seq: number, most: number): Promise<Stretch> {
+  const { rows, hasMore } = await readTexts<MessageRow>(db, from, [roomId, seq], most);
+  return { messages: rows.map(toMessage), hasMore };
+}
+
+/** Up to a page, newest first. */
+export function messagesBefore(db: Reader, roomId: string, seq: number, most: number): Promise<Stretch> {
+  return readStretch(db, "FROM messages WHERE room_id = $1 AND seq < $2 ORDER BY seq DESC LIMIT $3", roomId, seq, most);
+}
+
+/** Up to a page, oldest first. */
+export function messagesAfter(db: Reader, roomId: string, seq: number, most: number): Promise<Stretch> {
+  return readStretch(db, "FROM messages WHERE room_id = $1 AND seq > $2 ORDER BY seq LIMIT $3", roomId, seq, most);
 }

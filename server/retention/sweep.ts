@@ -43,14 +43,14 @@ function whileOld<Row>(rows: Row[], isOld: (row: Row) => boolean): Row[] {
 /** Tombstones stay, since deliveries and replies refer to them. The mark saves reading them all again. */
 async function eraseOldMessages(tx: Transaction, room: LockedRoom, cutoff: number): Promise<boolean> {
   const mark = await tx.get<{ seq: number }>("SELECT seq FROM retention_marks WHERE room_id = $1", room.id);
-  const next = await messagesAfter(tx, room.id, mark?.seq ?? 0, ERASED_AT_A_TIME);
-  const old = whileOld(next, ({ createdAt }) => Date.parse(createdAt) < cutoff);
+  const { messages, hasMore } = await messagesAfter(tx, room.id, mark?.seq ?? 0, ERASED_AT_A_TIME);
+  const old = whileOld(messages, ({ createdAt }) => Date.parse(createdAt) < cutoff);
   for (const message of old) if (!message.deletedAt) await eraseMessage(tx, room, message);
   const last = old.at(-1);
   if (!last) return false;
   const sql = "INSERT INTO retention_marks (room_id, seq) VALUES ($1, $2) ON CONFLICT (room_id) DO UPDATE SET seq = $2";
   tx.run(sql, room.id, last.seq);
-  return old.length === ERASED_AT_A_TIME;
+  return hasMore && old.length === messages.length;
 }
 
 async function eraseOldActivity(tx: Transaction, room: LockedRoom, cutoff: number): Promise<boolean> {

@@ -24,10 +24,9 @@ function splitOf({ before, after, around, limit }: Parsed<"room.get">): { seq: n
 export async function getRoom(db: Reader, caller: Actor, input: Parsed<"room.get">): Promise<RoomState> {
   const room = await readRoomAs(db, caller.handle, input.roomId);
   const split = splitOf(input);
-  const laterCount = input.limit - split.earlier;
-  const earlier = await messagesBefore(db, room.id, split.seq, split.earlier + 1);
-  const later = await messagesAfter(db, room.id, split.seq - 1, laterCount + 1);
-  const messages = [...earlier.slice(0, split.earlier).reverse(), ...later.slice(0, laterCount)];
+  const earlier = await messagesBefore(db, room.id, split.seq, split.earlier);
+  const later = await messagesAfter(db, room.id, split.seq - 1, input.limit - split.earlier);
+  const messages = [...earlier.messages.toReversed(), ...later.messages];
 
   const deliveries = await readDeliveriesBetween(db, room.id, messages[0]?.seq ?? 0, messages.at(-1)?.seq ?? 0);
   const counts = await db.all<{ deliveryId: string; activities: number }>(
@@ -42,7 +41,7 @@ export async function getRoom(db: Reader, caller: Actor, input: Parsed<"room.get
     messages,
     deliveries: deliveries.map(toSummary),
     activityCounts: Object.fromEntries(counts.map((count) => [count.deliveryId, count.activities])),
-    hasEarlier: earlier.length > split.earlier,
-    hasLater: later.length > laterCount,
+    hasEarlier: earlier.hasMore,
+    hasLater: later.hasMore,
   };
 }

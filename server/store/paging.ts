@@ -1,4 +1,5 @@
 import { RoomcallError } from "../../shared/errors.ts";
+import type { Reader, Value } from "./store.ts";
 
 type Position = (string | number)[];
 
@@ -41,13 +42,34 @@ export function countFilling(sizes: { bytes: number }[]): number | undefined {
   return undefined;
 }
 
+/**
+ * Reads up to `most` rows that each have a `text`, or fewer if those fill a page. `from` is the query from its FROM on,
+ * and ends in a LIMIT with the parameter after `values`.
+ */
+export async function readTexts<Row>(
+  db: Reader,
+  from: string,
+  values: Value[],
+  most: number,
+): Promise<{ rows: Row[]; hasMore: boolean }> {
+  const sizes = await db.all<{ bytes: number }>(`SELECT OCTET_LENGTH(text) AS bytes ${from}`, ...values, most + 1);
+  const count = Math.min(countFilling(sizes) ?? sizes.length, most);
+  const rows = count > 0 ? await db.all<Row>(`SELECT * ${from}`, ...values, count) : [];
+  return { rows, hasMore: sizes.length > count };
+}
+
+/** The cursor of the page that follows these rows. */
+export function cursorAfter<Row>(rows: Row[], positionOf: (row: Row) => Position): string | null {
+  const last = rows.at(-1);
+  return last === undefined ? null : Buffer.from(JSON.stringify(positionOf(last))).toString("base64url");
+}
+
 /** Cuts rows that were read with `LIMIT limit + 1` down to a page. */
 export function toPage<Row>(
   rows: Row[],
   limit: number,
   positionOf: (row: Row) => Position,
 ): { rows: Row[]; nextCursor: string | null } {
-  const last = rows.length > limit ? rows[limit - 1] : undefined;
-  const nextCursor = last === undefined ? null : Buffer.from(JSON.stringify(positionOf(last))).toString("base64url");
-  return { rows: rows.slice(0, limit), nextCursor };
+  const page = rows.slice(0, limit);
+  return { rows: page, nextCursor: rows.length > limit ? cursorAfter(page, positionOf) : null };
 }

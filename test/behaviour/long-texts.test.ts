@@ -41,6 +41,36 @@ test("pages of long texts end early, and together hold each once", async () => {
   expect([events.filter((event) => JSON.stringify(event).length > 250_000).length, hasMore]).toEqual([9, true]);
 });
 
+test("long texts come a page at a time in a room's stretch, in its edits and to a subscriber that catches up", async () => {
+  const { ana, roomId } = await openRoom();
+  const long = (number: number) => `${number} ${"x".repeat(250_000)}`;
+  const posts = [];
+  for (let number = 1; number <= 11; number++) posts.push((await ana.say(long(number))).message);
+  const { id, seq } = posts[10];
+  for (let number = 12; number <= 21; number++) await ana.call("message.edit", { messageId: id, text: long(number) });
+
+  const latest = await ana.call("room.get", { roomId });
+  expect([latest.messages.length, latest.hasEarlier, latest.hasLater]).toEqual([9, true, false]);
+  const first = await ana.call("room.get", { roomId, after: 0 });
+  expect([first.messages.length, first.hasEarlier, first.hasLater]).toEqual([9, false, true]);
+  const edits = await ana.call("room.events", { roomId, after: seq });
+  expect([edits.events.length, edits.hasMore]).toEqual([9, true]);
+
+  const { emit, pushes } = await ana.socket();
+  await emit("room.subscribe", { roomId, after: posts[0].seq - 1 });
+  await expect.poll(() => pushes("events").map(({ events }) => events.length)).toEqual([9, 9, 3]);
+});
+
+test("retention erases every long text in one sweep", async () => {
+  const { ana, world, roomId } = await openRoom();
+  for (let number = 1; number <= 11; number++) await ana.say("x".repeat(250_000));
+  await ana.call("room.update", { roomId, settings: { retentionDays: 1 } });
+
+  await world.advance({ days: 2 });
+
+  expect((await ana.call("message.list", { roomId })).messages.map(({ text }) => text)).toEqual(Array(11).fill(""));
+});
+
 test("a turn's history gives as many long texts as it is asked for", async () => {
   const { ana, scout } = await openRoom();
   for (let number = 1; number <= 12; number++) await ana.say(`${number} ${"x".repeat(250_000)}`);

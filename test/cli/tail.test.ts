@@ -49,3 +49,12 @@ test("others' text cannot drive the terminal or pass for another line, and --jso
   expect(events.map(({ seq }) => seq)).toEqual(events.map((_, index) => index + 1));
   expect(events.find(({ type }) => type === "message.posted").message.text).toBe(text);
 });
+
+test("tail prints as many long messages as it is asked for", async () => {
+  const { run, say } = await openShell();
+  for (let number = 1; number <= 12; number++) await say(`report-${number} ${"x".repeat(250_000)}`);
+
+  const { stdout } = await run(["tail", "Lab", "-n", "11", "--no-follow"]);
+
+  expect(stdout.match(/(?<=report-)\d+/g)?.join(" ")).toBe("2 3 4 5 6 7 8 9 10 11 12");
+});
