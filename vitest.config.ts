@@ -13,7 +13,7 @@ const skipsPostgres = process.argv.includes("postgres") && isMissing("postgres")
 // The behaviour and SDK suites run on both stores; test/cluster needs Postgres, and the rest needs no store in particular.
 export default defineConfig({
   test: {
-    maxWorkers: 2,
+    maxWorkers: 3,
     passWithNoTests: skipsPostgres,
     projects: [
       {
