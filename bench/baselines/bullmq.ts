@@ -4,8 +4,8 @@ import { Redis } from "ioredis";
 import { announce, askAgent, serve } from "./gateway.ts";
 import type { BaselineMessage, Work } from "./protocol.ts";
 
-const WORKERS = 16;
-const CONCURRENCY = 16;
+const WORKERS = process.argv.includes("--one-worker") ? 1 : 16;
+const JOBS_AT_ONCE = 256;
 
 // One connection keeps a message ahead of its job, and lets Redis cover both with one sync.
 // Automatic pipelining is left off because it measures slower.
@@ -27,7 +27,7 @@ async function answer({ data }: { data: Work }): Promise<void> {
 // A worker fetches one job at a time, each behind a sync, so several of them keep the queue from waiting on that.
 const workers = Array.from(
   { length: WORKERS },
-  () => new Worker("turns", answer, { connection, concurrency: CONCURRENCY }),
+  () => new Worker("turns", answer, { connection, concurrency: JOBS_AT_ONCE / WORKERS }),
 );
 await Promise.all([queue, ...workers].map((part) => part.waitUntilReady()));
 

@@ -10,8 +10,8 @@ const PEOPLE_PER_ROOM = 100;
 export const idle: Scenario = {
   description: "10,000 people connected and silent, each subscribed to one of 100 rooms",
   systems: [roomcall, relay],
-  // Socket.IO pings each connection every 25 seconds, so a round holds each ping once.
-  roundSeconds: 25,
+  // Roomcall pings each connection every 50 seconds and the relay every 25, so a round holds whole turns of both.
+  roundSeconds: 50,
   async prepare(deployment, size) {
     const rooms = numbered("room", scaled(100, size));
     for (const room of rooms) {

@@ -8,11 +8,18 @@ import type { Deployment, System } from "./system.ts";
 
 export const relay: System = { name: "relay", start: () => startBaseline("relay") };
 
-export const bullmq: System = {
-  name: "bullmq",
-  needs: ["redis"],
-  start: async () => startBaseline("bullmq", await startRedis({ durable: true })),
-};
+export const bareSqlite: System = { name: "bare-sqlite", start: () => startBaseline("sqlite") };
+
+function bullmqWith(name: string, flags: string[]): System {
+  return {
+    name,
+    needs: ["redis"],
+    start: async () => startBaseline("bullmq", await startRedis({ durable: true }), flags),
+  };
+}
+
+export const bullmq = bullmqWith("bullmq", []);
+export const bullmqOneWorker = bullmqWith("bullmq-one-worker", ["--one-worker"]);
 
 export const jetstream: System = {
   name: "jetstream",
