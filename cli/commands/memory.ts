@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { Caller } from "../../client/sdk/memories.ts";
 import { exportMemories, importMemories } from "../../client/sdk/memory-lines.ts";
+import { pagesOf } from "../../client/sdk/pages.ts";
 import type { Memory } from "../../shared/entities/memory.ts";
 import { MAX_FILE_BYTES, MAX_PAGE_SIZE } from "../../shared/limits.ts";
 import { readText, wholeNumber } from "../input.ts";
@@ -88,8 +89,10 @@ export function addMemory(program: Command): void {
   });
 
   act(add("history <id>", "list a Memory's versions"), async (options, memoryId: string) => {
-    const page = await call(options, "memory.history", { memoryId, limit: MAX_PAGE_SIZE });
-    print(options, page, describeMemories(page.versions));
+    const versions: Memory[] = [];
+    for await (const page of pagesOf((cursor) => call(options, "memory.history", { memoryId, cursor })))
+      versions.push(...page.versions);
+    print(options, { versions, nextCursor: null }, describeMemories(versions));
   });
 
   for (const pinned of [true, false]) {

@@ -6,7 +6,7 @@ import { newId } from "../../shared/ids.ts";
 import type { Output, Parsed } from "../../shared/operations/index.ts";
 import type { Call } from "../core/handler.ts";
 import type { Transaction } from "../core/transaction.ts";
-import { readCursor, toPage } from "../store/paging.ts";
+import { cursorAfter, readCursor, readTexts } from "../store/paging.ts";
 import { type Flag, isoTime, type Reader, type Writer } from "../store/store.ts";
 import { assertNotArchived, lockHandoffAs, readHandoffAs } from "./access.ts";
 import { checkAnchor } from "./anchors.ts";
@@ -48,9 +48,9 @@ export async function readAnnotations(db: Reader, ids: string[]): Promise<Annota
   return (await db.all<Row>("SELECT * FROM handoff_annotations WHERE id = ANY($1)", ids)).map(toAnnotation);
 }
 
-export async function annotationsOf(db: Reader, handoffId: string, after = "", limit = 1e9): Promise<Annotation[]> {
-  const sql = "SELECT * FROM handoff_annotations WHERE handoff_id = $1 AND id > $2 ORDER BY id LIMIT $3";
-  return (await db.all<Row>(sql, handoffId, after, limit)).map(toAnnotation);
+export async function annotationsOf(db: Reader, handoffId: string): Promise<Annotation[]> {
+  const sql = "SELECT * FROM handoff_annotations WHERE handoff_id = $1 ORDER BY id";
+  return (await db.all<Row>(sql, handoffId)).map(toAnnotation);
 }
 
 /** HAND-4: an annotation is open at every revision from its own up to the one that resolved it. */
@@ -66,9 +66,9 @@ export async function listAnnotations(
   input: Parsed<"handoff.annotations">,
 ): Promise<Output<"handoff.annotations">> {
   const { handoff } = await readHandoffAs(db, caller, input.handoffId);
-  const found = await annotationsOf(db, handoff.id, ...readCursor(input.cursor, ""), input.limit + 1);
-  const { rows, nextCursor } = toPage(found, input.limit, ({ id }) => [id]);
-  return { annotations: rows, nextCursor };
+  const from = "FROM handoff_annotations WHERE handoff_id = $1 AND id > $2 ORDER BY id LIMIT $3";
+  const page = await readTexts<Row>(db, from, [handoff.id, ...readCursor(input.cursor, "")], input.limit);
+  return { annotations: page.rows.map(toAnnotation), nextCursor: cursorAfter(page, ({ id }) => [id]) };
 }
 
 export async function annotate(

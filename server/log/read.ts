@@ -2,6 +2,7 @@ import type { Actor } from "../../shared/entities/actor.ts";
 import { RoomcallError } from "../../shared/errors.ts";
 import type { RoomEvent } from "../../shared/events.ts";
 import type { Output, Parsed } from "../../shared/operations/index.ts";
+import { readVersionBytes } from "../memories/versions.ts";
 import { readRoomAs } from "../rooms/access.ts";
 import { readFact } from "../store/facts.ts";
 import { countFilling } from "../store/paging.ts";
@@ -9,7 +10,7 @@ import type { Reader } from "../store/store.ts";
 import { withContent } from "./references.ts";
 
 /** As the log keeps it: see references.ts. */
-type StoredEvent = { seq: number; message?: string; activity?: string };
+type StoredEvent = { seq: number; message?: string; activity?: string; memory?: string };
 
 export function cursorExpired(why: string): RoomcallError {
   return new RoomcallError("cursor_expired", `${why} Read the room afresh with room.get, and go on from its seq.`);
@@ -55,8 +56,12 @@ async function textSizes(db: Reader, events: StoredEvent[]): Promise<{ bytes: nu
      UNION ALL SELECT id, OCTET_LENGTH(text) FROM activities WHERE id = ANY($1)`,
     ids,
   );
-  const byId = new Map(sizes.map((size) => [size.id, size]));
-  return ids.map((id) => byId.get(id) ?? { bytes: 0 });
+  const byId = new Map(sizes.map(({ id, bytes }) => [id, bytes]));
+  return Promise.all(
+    events.map(async ({ memory }, index) => ({
+      bytes: memory ? await readVersionBytes(db, memory) : (byId.get(ids[index] as string) ?? 0),
+    })),
+  );
 }
 
 export async function listEvents(

@@ -2,7 +2,7 @@ import type { Actor } from "../../shared/entities/actor.ts";
 import { RoomcallError } from "../../shared/errors.ts";
 import type { Output, Parsed } from "../../shared/operations/index.ts";
 import { keyTerms } from "../search/words.ts";
-import { LAST_ID, NEWEST, readCursor, toPage } from "../store/paging.ts";
+import { cursorAfter, LAST_ID, NEWEST, readCursor, readTexts } from "../store/paging.ts";
 import type { Reader, Value } from "../store/store.ts";
 import { noSuchMemory, readMemoryAs } from "./access.ts";
 import { openShelves } from "./cache.ts";
@@ -41,17 +41,16 @@ export async function listMemories(
   caller: Actor,
   input: Parsed<"memory.list">,
 ): Promise<Output<"memory.list">> {
-  const found = await db.all<MemoryRow>(
-    `SELECT * FROM memories WHERE ${MATCHES_FILTERS} AND shelf = ANY($9) AND id < $10
+  const shelves = await readShelves(db, caller, input);
+  const page = await readTexts<MemoryRow>(
+    db,
+    `FROM memories WHERE ${MATCHES_FILTERS} AND shelf = ANY($9) AND id < $10
        AND (superseded_by IS NULL OR $11 = 1) ORDER BY id DESC LIMIT $12`,
-    ...filterValues(db, input),
-    await readShelves(db, caller, input),
-    ...readCursor(input.cursor, LAST_ID),
-    input.includeSuperseded,
-    input.limit + 1,
+    [...filterValues(db, input), shelves, ...readCursor(input.cursor, LAST_ID), input.includeSuperseded],
+    input.limit,
+    ["text", "value"],
   );
-  const { rows, nextCursor } = toPage(found, input.limit, ({ id }) => [id]);
-  return { memories: rows.map(toMemory), nextCursor };
+  return { memories: page.rows.map(toMemory), nextCursor: cursorAfter(page, ({ id }) => [id]) };
 }
 
 export async function searchMemories(
@@ -83,7 +82,6 @@ export async function listVersions(
 ): Promise<Output<"memory.history">> {
   const row = await readMemoryAs(db, caller, input.memoryId);
   const [before] = readCursor(input.cursor, NEWEST);
-  const found = await versionsBefore(db, row, before, input.limit + 1);
-  const { rows, nextCursor } = toPage(found, input.limit, ({ version }) => [version]);
-  return { versions: rows.map(toMemory), nextCursor };
+  const page = await versionsBefore(db, row, before, input.limit);
+  return { versions: page.rows.map(toMemory), nextCursor: cursorAfter(page, ({ version }) => [version]) };
 }

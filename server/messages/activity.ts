@@ -60,8 +60,8 @@ export async function listActivities(
   const delivery = await readDeliveryAs(db, caller, input.deliveryId);
   const [after] = readCursor(input.cursor, 0);
   const from = "FROM activities WHERE delivery_id = $1 AND seq > $2 ORDER BY seq LIMIT $3";
-  const { rows, hasMore } = await readTexts<ActivityRow>(db, from, [delivery.id, after], input.limit);
-  return { activities: rows.map(toActivity), nextCursor: hasMore ? cursorAfter(rows, ({ seq }) => [seq]) : null };
+  const page = await readTexts<ActivityRow>(db, from, [delivery.id, after], input.limit);
+  return { activities: page.rows.map(toActivity), nextCursor: cursorAfter(page, ({ seq }) => [seq]) };
 }
 
 export async function deleteActivity(

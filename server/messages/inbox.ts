@@ -2,7 +2,7 @@ import type { Actor } from "../../shared/entities/actor.ts";
 import type { Output, Parsed } from "../../shared/operations/index.ts";
 import type { Transaction } from "../core/transaction.ts";
 import { readRoomAs } from "../rooms/access.ts";
-import { LAST_ID, NEWEST, readCursor, toPage } from "../store/paging.ts";
+import { cursorAfter, LAST_ID, NEWEST, readCursor, readTexts } from "../store/paging.ts";
 import type { Reader } from "../store/store.ts";
 import { type MessageRow, toMessage } from "./rows.ts";
 
@@ -29,19 +29,20 @@ export async function listMentions(
   input: Parsed<"mention.list">,
 ): Promise<Output<"mention.list">> {
   const before = readCursor(input.cursor, NEWEST, LAST_ID, NEWEST);
-  const found = await db.all<MessageRow & { mentionedAt: number; readSeq: number }>(
-    `SELECT messages.*, mentioned_at, read_seq FROM (
+  const page = await readTexts<MessageRow & { mentionedAt: number; readSeq: number }>(
+    db,
+    `FROM (
        SELECT mentions.room_id, seq, created_at AS mentioned_at, read_seq FROM members
        JOIN mentions ON mentions.handle = members.handle AND mentions.room_id = members.room_id AND seq > read_seq * $2
        WHERE members.handle = $1 AND (created_at, mentions.room_id, seq) < ($3, $4, $5)
        ORDER BY created_at DESC, mentions.room_id DESC, seq DESC LIMIT $6) AS page
      JOIN messages ON messages.room_id = page.room_id AND messages.seq = page.seq
      ORDER BY mentioned_at DESC, page.room_id DESC, page.seq DESC`,
-    caller.handle,
-    input.unread,
-    ...before,
-    input.limit + 1,
+    [caller.handle, input.unread, ...before],
+    input.limit,
   );
-  const { rows, nextCursor } = toPage(found, input.limit, (row) => [row.mentionedAt, row.roomId, row.seq]);
-  return { mentions: rows.map((row) => ({ message: toMessage(row), read: row.seq <= row.readSeq })), nextCursor };
+  return {
+    mentions: page.rows.map((row) => ({ message: toMessage(row), read: row.seq <= row.readSeq })),
+    nextCursor: cursorAfter(page, (row) => [row.mentionedAt, row.roomId, row.seq]),
+  };
 }

@@ -24,5 +24,5 @@ export async function listMessages(
   const room = await readRoomAs(db, caller.handle, input.roomId);
   const [before] = readCursor(input.cursor, NEWEST);
   const { messages, hasMore } = await messagesBefore(db, room.id, before, input.limit);
-  return { messages, nextCursor: hasMore ? cursorAfter(messages, ({ seq }) => [seq]) : null };
+  return { messages, nextCursor: cursorAfter({ rows: messages, hasMore }, ({ seq }) => [seq]) };
 }

@@ -42,25 +42,32 @@ export function countFilling(sizes: { bytes: number }[]): number | undefined {
   return undefined;
 }
 
+export interface Stretch<Row> {
+  rows: Row[];
+  hasMore: boolean;
+}
+
 /**
- * Reads up to `most` rows that each have a `text`, or fewer if those fill a page. `from` is the query from its FROM on,
- * and ends in a LIMIT with the parameter after `values`.
+ * Reads up to `most` rows, or fewer if the texts in their `columns` fill a page. `from` is the query from its FROM on,
+ * and takes its LIMIT from the parameter after `values`.
  */
 export async function readTexts<Row>(
   db: Reader,
   from: string,
   values: Value[],
   most: number,
-): Promise<{ rows: Row[]; hasMore: boolean }> {
-  const sizes = await db.all<{ bytes: number }>(`SELECT OCTET_LENGTH(text) AS bytes ${from}`, ...values, most + 1);
+  columns = ["text"],
+): Promise<Stretch<Row>> {
+  const bytes = columns.map((column) => `OCTET_LENGTH(${column})`).join(" + ");
+  const sizes = await db.all<{ bytes: number }>(`SELECT ${bytes} AS bytes ${from}`, ...values, most + 1);
   const count = Math.min(countFilling(sizes) ?? sizes.length, most);
   const rows = count > 0 ? await db.all<Row>(`SELECT * ${from}`, ...values, count) : [];
   return { rows, hasMore: sizes.length > count };
 }
 
-/** The cursor of the page that follows these rows. */
-export function cursorAfter<Row>(rows: Row[], positionOf: (row: Row) => Position): string | null {
-  const last = rows.at(-1);
+/** The cursor of the page that follows these rows, if one does. */
+export function cursorAfter<Row>({ rows, hasMore }: Stretch<Row>, positionOf: (row: Row) => Position): string | null {
+  const last = hasMore ? rows.at(-1) : undefined;
   return last === undefined ? null : Buffer.from(JSON.stringify(positionOf(last))).toString("base64url");
 }
 
@@ -71,5 +78,5 @@ export function toPage<Row>(
   positionOf: (row: Row) => Position,
 ): { rows: Row[]; nextCursor: string | null } {
   const page = rows.slice(0, limit);
-  return { rows: page, nextCursor: rows.length > limit ? cursorAfter(page, positionOf) : null };
+  return { rows: page, nextCursor: cursorAfter({ rows: page, hasMore: rows.length > limit }, positionOf) };
 }

@@ -1,7 +1,16 @@
 import { expect, test } from "vitest";
+import { pagesOf } from "../../client/sdk/pages.ts";
+import { startHandoff } from "../support/handoffs.ts";
 import { openRoom } from "../support/world.ts";
 
 const report = (ending: string) => `${"Some **words** about `@coder`.\n\n".repeat(400)}${ending}`;
+
+async function pageSizes(user, operation, field, input) {
+  const sizes: number[] = [];
+  for await (const page of pagesOf((cursor) => user.call(operation, { ...input, cursor })))
+    sizes.push(page[field].length);
+  return sizes;
+}
 
 test("MEN-1: long texts wake whom short ones would, in posts, edits and replies, however many come at once", async () => {
   const { ana, scout } = await openRoom(["scout", "coder", "tester"]);
@@ -24,21 +33,36 @@ test("pages of long texts end early, and together hold each once", async () => {
     await ana.say(text);
     await scout.call("activity.post", { ...name, kind: "thought", text });
   }
-  async function pageSizes(operation, field, input) {
-    const sizes: number[] = [];
-    for (let cursor: unknown; cursor !== null; ) {
-      const page = await ana.call(operation, { ...input, cursor });
-      sizes.push(page[field].length);
-      cursor = page.nextCursor;
-    }
-    return sizes;
-  }
 
-  expect(await pageSizes("message.list", "messages", { roomId })).toEqual([9, 4]);
-  expect(await pageSizes("message.search", "messages", { query: "report" })).toEqual([9, 3]);
-  expect(await pageSizes("activity.list", "activities", { deliveryId: name.deliveryId })).toEqual([9, 3]);
+  expect(await pageSizes(ana, "message.list", "messages", { roomId })).toEqual([9, 4]);
+  expect(await pageSizes(ana, "message.search", "messages", { query: "report" })).toEqual([9, 3]);
+  expect(await pageSizes(ana, "activity.list", "activities", { deliveryId: name.deliveryId })).toEqual([9, 3]);
   const { events, hasMore } = await ana.call("room.events", { roomId, after: 0 });
   expect([events.filter((event) => JSON.stringify(event).length > 250_000).length, hasMore]).toEqual([9, true]);
+});
+
+test("long mentions, annotations, Memories and versions come a page at a time", async () => {
+  const { ana, scout, roomId, handoffId, revision } = await startHandoff();
+  const long = "x".repeat(250_000);
+  for (let number = 1; number <= 11; number++) {
+    await scout.say(`@ana ${long}`);
+    await ana.call("handoff.annotate", { handoffId, revisionId: revision.id, text: long });
+    await ana.call("memory.save", { scope: "private", name: `fact-${number}`, text: "See the value", value: long });
+  }
+  const { seq } = await ana.call("room.get", { roomId });
+  const save = (text: string) => ana.call("memory.save", { scope: "room", roomId, name: "plan", text });
+  for (let number = 1; number <= 11; number++) await save(`${number} ${long}`);
+  const { memory } = await save("Short at last");
+
+  expect(await pageSizes(ana, "mention.list", "mentions", {})).toEqual([9, 2]);
+  expect(await pageSizes(ana, "handoff.annotations", "annotations", { handoffId })).toEqual([9, 2]);
+  expect(await pageSizes(ana, "memory.list", "memories", { scope: "private" })).toEqual([9, 2]);
+  expect(await pageSizes(ana, "memory.history", "versions", { memoryId: memory.id })).toEqual([10, 2]);
+  expect(await pageSizes(ana, "memory.history", "versions", { memoryId: memory.id, limit: 1 })).toEqual(
+    Array(12).fill(1),
+  );
+  const { events, hasMore } = await ana.call("room.events", { roomId, after: seq });
+  expect([events.length, hasMore]).toEqual([9, true]);
 });
 
 test("long texts come a page at a time in a room's stretch, in its edits and to a subscriber that catches up", async () => {
