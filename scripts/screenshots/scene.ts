@@ -32,7 +32,7 @@ export interface Scene {
   invitation: string;
   /** A room with a file, a reaction and an open approval. */
   question: string;
-  /** A handoff that is offered to ana, with a comment on a line of its file. */
+  /** A handoff that is offered to ana, with an annotation on a line of its file. */
   handoff: string;
 }
 

@@ -15,7 +15,7 @@ export function noSuchHandoff(): RoomcallError {
   return new RoomcallError("not_found", "There is no such handoff among those that you can read.");
 }
 
-/** HAND-3. Whoever reads may comment, except one who reads only as an observer of the room. */
+/** HAND-3. Whoever reads may annotate, except one who reads only as an observer of the room. */
 async function accessOf(
   db: Reader,
   { handle }: Actor,

@@ -112,7 +112,7 @@ export const Annotation = z
     id: z.string(),
     handoffId: z.string(),
     revision: z.int().describe("The number of the revision that it is about"),
-    anchor: Anchor.nullable().describe("Null for a comment on the whole revision"),
+    anchor: Anchor.nullable().describe("Null for an annotation on the whole revision"),
     text: z.string(),
     author: z.string(),
     foreign: z.boolean(),

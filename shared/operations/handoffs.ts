@@ -171,7 +171,7 @@ export const handoffOperations = {
   ),
 
   "handoff.annotate": write(
-    "Comments on a revision or, with an anchor, on one of its fields or a span of a file.",
+    "Annotates a revision or, with an anchor, one of its fields or a span of a file.",
     { ...one, revisionId, text, anchor: Anchor.optional() },
     { annotation: Annotation },
   ),

@@ -30,9 +30,9 @@ test("a person hands a room off; another accepts, annotates a line, continues an
   await expect(sender.getByText("@bo owns it")).toBeVisible();
 
   await sender.getByRole("radio", { name: "Files" }).check();
-  await sender.getByRole("button", { name: "Comment on line 2" }).click();
-  await sender.getByRole("textbox", { name: "Comment" }).fill("Subtract reserved stock");
-  await sender.getByRole("dialog").getByRole("button", { name: "Comment" }).click();
+  await sender.getByRole("button", { name: "Annotate line 2" }).click();
+  await sender.getByRole("textbox", { name: "Annotation" }).fill("Subtract reserved stock");
+  await sender.getByRole("dialog").getByRole("button", { name: "Annotate" }).click();
   await expect(page.getByRole("radio", { name: "Review 1" })).toBeVisible();
   await expectAccessible(sender);
 

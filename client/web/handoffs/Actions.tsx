@@ -30,7 +30,7 @@ export function Actions(): ReactNode {
     const fields = (
       <>
         <ActorSelect label="With" without={handoff.owner} />
-        <Select label="Access" name="access" options={{ read: "Read and comment", write: "Continue it too" }} />
+        <Select label="Access" name="access" options={{ read: "Read and annotate", write: "Continue it too" }} />
       </>
     );
     askThen(open, { title: "Share this handoff", submit: "Share" }, fields, (field) =>

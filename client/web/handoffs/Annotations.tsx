@@ -26,11 +26,11 @@ export function useAnnotate(): ((anchor?: Anchor) => void) | undefined {
     const line = anchor?.line;
     const fields = (
       <>
-        <TextArea label="Comment" name="text" required />
+        <TextArea label="Annotation" name="text" required />
         {line && <TextField label="Up to line" name="endLine" type="number" min={line} defaultValue={line} required />}
       </>
     );
-    askThen(open, { title: `Comment on ${describeAnchor(anchor ?? null)}`, submit: "Comment" }, fields, (field) =>
+    askThen(open, { title: `Annotate ${describeAnchor(anchor ?? null)}`, submit: "Annotate" }, fields, (field) =>
       client.call("handoff.annotate", {
         handoffId: open.handoff.id,
         revisionId: open.revision.id,
@@ -45,7 +45,7 @@ export function AnnotateButton({ anchor, what }: { anchor: Anchor; what: string 
   const annotate = useAnnotate();
   return (
     annotate && (
-      <IconButton compact icon={MessageSquarePlus} label={`Comment on ${what}`} onClick={() => annotate(anchor)} />
+      <IconButton compact icon={MessageSquarePlus} label={`Annotate ${what}`} onClick={() => annotate(anchor)} />
     )
   );
 }
@@ -76,7 +76,7 @@ function AnnotationCard({ annotation }: { annotation: Annotation }): ReactNode {
             Resolve in revision {revision.number}
           </Button>
         )}
-        <RedactButton item={id} what="this comment" />
+        <RedactButton item={id} what="this annotation" />
       </div>
       <Markdown text={annotation.text} />
     </div>
@@ -94,18 +94,22 @@ export function Review(): ReactNode {
   const all = useLoad(handoff.id + handoff.updatedAt, () =>
     callAll(client, "handoff.annotations", { handoffId: handoff.id }),
   );
-  const comment = annotate && (
+  const button = annotate && (
     <Button icon={MessageSquarePlus} onClick={() => annotate()}>
-      Comment
+      Annotate
     </Button>
   );
   return (
-    <Section title="Review" lead="An open comment travels with every revision until one resolves it." actions={comment}>
+    <Section
+      title="Review"
+      lead="An open annotation travels with every revision until one resolves it."
+      actions={button}
+    >
       <Loaded query={all}>
         {({ annotations }) =>
           annotations.length === 0 ? (
             <p className="muted">
-              No comments yet. You can also comment on a part of the record, or on a line of a file.
+              No annotations yet. You can also annotate a part of the record, or a line of a file.
             </p>
           ) : (
             <AnnotationCards annotations={annotations.toSorted((a, b) => (a.resolvedIn ?? 0) - (b.resolvedIn ?? 0))} />

@@ -45,7 +45,7 @@ export function CodeViewer({ name, text, annotations }: CodeViewerProps): ReactN
                     type="button"
                     disabled={!annotate}
                     data-marked={isMarked(line) || undefined}
-                    aria-label={`Comment on line ${line}`}
+                    aria-label={`Annotate line ${line}`}
                     onClick={() => annotate?.({ file: name, line })}
                   >
                     {line}
@@ -64,7 +64,7 @@ export function CodeViewer({ name, text, annotations }: CodeViewerProps): ReactN
       {allLines.length > MOST_LINES && (
         <p className="hint">These are its first {MOST_LINES.toLocaleString()} lines. Download it for the rest.</p>
       )}
-      {annotate && <p className="hint">Choose a line's number to comment on it.</p>}
+      {annotate && <p className="hint">Choose a line's number to annotate it.</p>}
     </>
   );
 }
