@@ -1,6 +1,9 @@
+import type { Page } from "@playwright/test";
 import { TurnFailure } from "../../client/sdk/index.ts";
 import { gate } from "../support/gate.ts";
 import { createRoom, expect, expectAccessible, message, say, test } from "./fixtures.ts";
+
+const notices = (page: Page) => page.locator(".is-notice .markdown");
 
 test("a reply streams in under its steps, and becomes one message", async ({ site, visit }) => {
   const [ana, scout] = [await site.addPerson("ana"), await site.addAgent("scout")];
@@ -101,6 +104,27 @@ test("LOOP-3: a held loop shows where it stopped, and either person can resume o
   await anas.getByRole("button", { name: "Stop", exact: true }).click();
   await expect(bos.getByRole("button", { name: "@coder cancelled" })).toBeVisible();
   await expect(banner).toHaveCount(0);
+
+  const outcomes = [/was held: .*same request.* The chain was resumed\.$/, /was held: .* The chain was stopped\.$/];
+  await expect(notices(bos)).toHaveText(outcomes);
+  await anas.reload();
+  await expect(notices(anas)).toHaveText(outcomes);
+});
+
+test("LOOP-3: a hold's notice tells a cancelled delivery from a stopped chain", async ({ site, visit }) => {
+  const [ana, planner] = [await site.addPerson("ana"), await site.addAgent("planner")];
+  const coder = await site.addAgent("coder");
+  const { roomId, path } = await createRoom([ana, planner, coder], { limits: { maxRepeats: 1 } });
+  await planner.onTurn(({ message }) => (message.kind === "notice" ? "I give up." : "@coder try again"));
+  await coder.onTurn(() => "Still failing.");
+  await ana.call("message.post", { roomId, text: "@planner fix the build" });
+  const page = await visit(ana, path);
+  await expect(notices(page)).toHaveText([/is held: .* A person here can resume/]);
+
+  await page.getByRole("button", { name: "@coder held" }).click();
+  await page.getByRole("button", { name: "Cancel", exact: true }).click();
+
+  await expect(notices(page).first()).toHaveText(/was held: .* It was cancelled\.$/);
 });
 
 test("ACC-4: work from another team waits until someone on the agent's team allows it", async ({ site, visit }) => {

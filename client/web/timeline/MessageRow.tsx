@@ -2,6 +2,7 @@ import { Info } from "lucide-react";
 import { type KeyboardEvent, memo, type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import type { Message } from "../../sdk/index.ts";
+import { HoldNotice, isHoldNotice } from "../deliveries/HoldNotice.tsx";
 import { Markdown } from "../markdown/Markdown.tsx";
 import { roomPath } from "../rooms/paths.ts";
 import { useRoom } from "../rooms/room-context.ts";
@@ -75,8 +76,10 @@ function Permalink({ message: { roomId, id, createdAt } }: { message: Message })
   );
 }
 
-function MessageText({ message: { text, mentions, editedAt, deletedAt } }: { message: Message }): ReactNode {
+function MessageText({ message }: { message: Message }): ReactNode {
+  const { text, mentions, editedAt, deletedAt } = message;
   if (deletedAt) return <p className="muted tombstone">This message was deleted.</p>;
+  if (isHoldNotice(message)) return <HoldNotice notice={message} />;
   return (
     <>
       <Markdown text={text} mentions={mentions} />
