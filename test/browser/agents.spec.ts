@@ -127,6 +127,30 @@ test("LOOP-3: a hold's notice tells a cancelled delivery from a stopped chain", 
   await expect(notices(page).first()).toHaveText(/was held: .* It was cancelled\.$/);
 });
 
+test("an attempt names a worker that has a name, and otherwise only a change of worker", async ({ site, visit }) => {
+  const [ana, scout] = [await site.addPerson("ana"), await site.addAgent("scout")];
+  const { roomId, path } = await createRoom([ana, scout]);
+  await ana.call("message.post", { roomId, text: "@scout build it" });
+  for (const worker of [undefined, "laptop"]) {
+    const { turn } = await scout.call("delivery.next", { worker, waitMs: 10_000 });
+    await scout.call("delivery.release", { deliveryId: turn?.deliveryId ?? "", attempt: turn?.attempt ?? 0 });
+  }
+  await scout.onTurn(({ attempt }) => {
+    if (attempt === 3) throw new TurnFailure("The provider is down", { retryAfterMs: 1 });
+    return "Built.";
+  });
+  const page = await visit(ana, path);
+
+  await page.getByRole("button", { name: "@scout answered" }).click();
+
+  await expect(page.getByRole("list", { name: "Attempts" }).locator("li > .hint")).toHaveText([
+    /\d:\d\d$/,
+    /\d · on laptop$/,
+    /\d · on another worker$/,
+    /\d:\d\d$/,
+  ]);
+});
+
 test("ACC-4: work from another team waits until someone on the agent's team allows it", async ({ site, visit }) => {
   await site.admin.call("team.create", { name: "payments" });
   const [ana, bo] = [await site.addPerson("ana"), await site.addPerson("bo", { teams: ["payments"] })];

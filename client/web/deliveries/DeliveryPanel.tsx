@@ -17,6 +17,7 @@ import { ChainPicture } from "./ChainPicture.tsx";
 import { endOf } from "./describe.ts";
 import { HOLDS } from "./holds.ts";
 import { ProgressLabel, useProgress } from "./ProgressLabel.tsx";
+import { describeWorker } from "./workers.ts";
 
 const OUTCOMES: Record<NonNullable<Attempt["outcome"]>, { label: string; tone: Tone }> = {
   processed: { label: "finished", tone: "good" },
@@ -41,8 +42,13 @@ export default function DeliveryPanel({ id }: { id: string }): ReactNode {
             <h3 className="eyebrow">Attempts</h3>
             {delivery.attempts.length === 0 && <p className="muted small">None so far. Waiting uses no attempts.</p>}
             <ol className="attempts" aria-label="Attempts">
-              {delivery.attempts.map((attempt) => (
-                <AttemptRow key={attempt.number} deliveryId={id} attempt={attempt} />
+              {delivery.attempts.map((attempt, index) => (
+                <AttemptRow
+                  key={attempt.number}
+                  deliveryId={id}
+                  attempt={attempt}
+                  previous={delivery.attempts[index - 1]}
+                />
               ))}
             </ol>
           </section>
@@ -105,19 +111,20 @@ function Standing({ delivery }: { delivery: Delivery }): ReactNode {
   );
 }
 
-function AttemptRow({
-  deliveryId,
-  attempt: { number, worker, startedAt, endedAt, outcome, error, usage },
-}: {
+interface AttemptRowProps {
   deliveryId: string;
   attempt: Attempt;
-}): ReactNode {
+  previous: Attempt | undefined;
+}
+
+function AttemptRow({ deliveryId, attempt, previous }: AttemptRowProps): ReactNode {
+  const { number, startedAt, endedAt, outcome, error, usage } = attempt;
   const now = useNow(endedAt === null);
   const { label, tone } = outcome ? OUTCOMES[outcome] : { label: "running", tone: "working" as const };
   const tokens = (usage?.inputTokens ?? 0) + (usage?.outputTokens ?? 0);
   const facts = [
     formatMoment(startedAt),
-    `on ${worker}`,
+    describeWorker(attempt, previous),
     tokens && `${tokens.toLocaleString()} tokens`,
     usage?.costUsd && `$${usage.costUsd.toFixed(4)}`,
   ];
