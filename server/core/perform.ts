@@ -1,7 +1,7 @@
 import { type Reply, RoomcallError } from "../../shared/errors.ts";
 import type { Operation } from "../../shared/operations/define.ts";
 import { isOperationName, type OperationName, operations } from "../../shared/operations/index.ts";
-import { assertSmallEnough, parseInput } from "../../shared/operations/parse.ts";
+import { assertSmallEnough, parseCall } from "../../shared/operations/parse.ts";
 import { audited } from "../audit/record.ts";
 import { notSignedIn } from "../identity/credentials.ts";
 import { isSlowToParse, parseAhead } from "../messages/names.ts";
@@ -34,14 +34,14 @@ export async function perform(
   const operation: Operation = operations[name];
   const handler = handlers[name] as Handler<OperationName>;
   assertSmallEnough(rawInput);
-  if ("public" in handler) return handler.public(node, origin, parseInput(operation.input, rawInput ?? {}) as never);
+  if ("public" in handler) return handler.public(node, origin, parseCall(operation.input, rawInput ?? {}) as never);
 
   const { identity } = origin;
   if (!identity) throw notSignedIn();
   const caller = identity.actor;
   noteCaller(caller.handle);
   if (node.settings.rateLimit !== "off") await limitRate(node.bus, node.settings.rateLimit, caller.handle, operation);
-  const input = parseInput(operation.input, rawInput ?? {});
+  const input = parseCall(operation.input, rawInput ?? {});
   if ("read" in handler) return node.store.read((db) => handler.read(db, caller, input as never));
 
   if (operation.posts && isSlowToParse(input.text)) await parseAhead(caller.handle, input.text);

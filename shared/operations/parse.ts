@@ -18,6 +18,33 @@ export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unkn
   throw new RoomcallError(tooLarge ? "too_large" : "invalid", message, { issues });
 }
 
+/**
+ * `parseInput` for a call. Many languages, and some models, write null for a field that they leave out, so a null that
+ * means nothing else to its field is taken as that.
+ */
+export function parseCall<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
+  assertStorable(input, []);
+  const result = schema.safeParse(input);
+  if (result.success) return result.data;
+  const copy: unknown = structuredClone(input);
+  dropRefusedNulls(copy, result.error.issues);
+  return parseInput(schema, copy);
+}
+
+function dropRefusedNulls(input: unknown, issues: readonly z.core.$ZodIssue[]): void {
+  for (const issue of issues) {
+    const holder = valueAt(input, issue.path.slice(0, -1));
+    const value = valueAt(input, issue.path);
+    const field = issue.path.at(-1);
+    if (value === null && typeof field === "string") Reflect.deleteProperty(holder as object, field);
+    else if (issue.code === "invalid_union") for (const form of issue.errors) dropRefusedNulls(value, form);
+  }
+}
+
+function valueAt(input: unknown, path: readonly PropertyKey[]): unknown {
+  return path.reduce((value, step) => (value as Record<PropertyKey, unknown> | null | undefined)?.[step], input);
+}
+
 export function callTooLarge(): RoomcallError {
   const limits = `${describeBytes(MAX_REQUEST_BYTES)}. A text holds up to ${describeBytes(MAX_TEXT_BYTES)}.`;
   return new RoomcallError("too_large", `The call is over the limit of ${limits}`);

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Turn } from "../entities/turn.ts";
 import type { Operation } from "../operations/define.ts";
 import { type Input, type OperationName, type Output, operations } from "../operations/index.ts";
-import { parseInput } from "../operations/parse.ts";
+import { parseCall } from "../operations/parse.ts";
 import { fitResult } from "./fit.ts";
 
 /** Calls an operation as whoever holds the tools. */
@@ -55,7 +55,7 @@ export function offer<Name extends OperationName, Own extends z.ZodRawShape = Re
     async run(call, given, turn) {
       const { deliveryId: during } = turn ?? {};
       const filled = { ...withoutNulls(given), ...pick(turn, input) };
-      const parsed = parseInput(input, filled);
+      const parsed = parseCall(input, filled);
       // The operation parses its own fields again, so those go as they came.
       const request = { ...parsed, ...filled, ...always, during };
       const output = await call(name, request as Input<Name>);

@@ -55,6 +55,24 @@ describe.each(Object.entries(TRANSPORTS))("over %s", (_transport, open) => {
     expect(await ana.call("room.get", { roomId })).toEqual(before);
   });
 
+  test("LOG-3: null for an optional field is that field left out, unless it clears the field", async () => {
+    const { ana, roomId } = await openRoom(["scout"], { objective: "Ship" });
+    const send = await open(ana);
+    const record = { objective: "Ship", nextAction: { summary: "Test", dueAt: null }, decisions: null };
+
+    const post = await send("message.post", { roomId, text: "hello", key: "k", to: null, files: null });
+    const made = await send("room.create", { kind: "group", members: null, limits: { maxDepth: null, maxRepeats: 2 } });
+    const changed = await send("room.update", { roomId, name: null, objective: null, key: null });
+    const offered = await send("handoff.create", { roomId, title: "T", to: "scout", record });
+
+    expect(post.data).toEqual(await ana.say("hello", { key: "k" }));
+    expect(made.data.room.limits).toMatchObject({ maxDepth: 8, maxRepeats: 2 });
+    expect(changed.data.room).toMatchObject({ name: "Work", objective: null });
+    expect(offered.data.revision.record.nextAction).toEqual({ summary: "Test" });
+    expect((await send("message.post", { roomId, text: null })).error.message).toBe("text: is required");
+    expect((await send("message.post", { roomId, text: "hello", to: [null] })).error.code).toBe("invalid");
+  });
+
   test("what is just within each limit is taken", async () => {
     const { ana, roomId } = await openRoom();
     const send = await open(ana);
