@@ -1,7 +1,11 @@
 import { createCipheriv, createDecipheriv, createHmac, hash, randomBytes } from "node:crypto";
+import type { Message } from "../../shared/entities/message.ts";
+import type { Question } from "../../shared/entities/question.ts";
 import { RoomcallError } from "../../shared/errors.ts";
 import type { Identity } from "../identity/credentials.ts";
 import { toReferences, withContent } from "../log/references.ts";
+import { showAgain } from "../messages/shown-again.ts";
+import { readQuestionAs } from "../questions/rows.ts";
 import { lockName } from "../store/locks.ts";
 import type { Transaction } from "./transaction.ts";
 
@@ -47,10 +51,7 @@ async function doOrRecall<Result extends object>(
     if (receipt.fingerprint !== fingerprint) {
       throw new RoomcallError("conflict", "key: was already used for a call with other content. Use a new key.");
     }
-    const [first] = await withContent<Result>(tx, [
-      JSON.parse(secret ? unseal(identity, receipt.result) : receipt.result),
-    ]);
-    return first as Result;
+    return repeatResult<Result>(tx, identity, secret ? unseal(identity, receipt.result) : receipt.result);
   }
 
   const result = await work(tx);
@@ -63,6 +64,13 @@ async function doOrRecall<Result extends object>(
     secret ? seal(identity, kept) : kept,
   );
   return result;
+}
+
+async function repeatResult<Result>(tx: Transaction, { actor }: Identity, kept: string): Promise<Result> {
+  const [first = {}] = await withContent<{ message?: Message | null; question?: Question }>(tx, [JSON.parse(kept)]);
+  if (first.message) first.message = await showAgain(tx, actor.handle, first.message);
+  if (first.question) await readQuestionAs(tx, actor, first.question.id);
+  return first as Result;
 }
 
 /** A quick hash of a password would be easier to guess from than its scrypt. */

@@ -10,6 +10,7 @@ import { causedBy } from "../loops/cause.ts";
 import { isAgentIn } from "../messages/addressing.ts";
 import { post } from "../messages/post.ts";
 import { readMessage } from "../messages/rows.ts";
+import { showAgain } from "../messages/shown-again.ts";
 import { canWrite, lockRoomToWrite } from "../rooms/access.ts";
 import { lockWorkspace } from "../store/locks.ts";
 import type { Reader } from "../store/store.ts";
@@ -35,7 +36,7 @@ export async function ask(
   const result = await node.waiters.until(
     requestId,
     origin.signal,
-    () => lookForAnswer(node, requestId),
+    () => lookForAnswer(node, caller, requestId),
     input.timeoutMs,
   );
   return { message, ...result };
@@ -97,7 +98,7 @@ export async function waitsFor(
   return false;
 }
 
-async function lookForAnswer(node: ServerNode, requestId: string): Promise<Result | undefined> {
+async function lookForAnswer(node: ServerNode, asker: Actor, requestId: string): Promise<Result | undefined> {
   let found = (await node.store.read((db) =>
     db.get<Ask>("SELECT * FROM asks WHERE request_id = $1", requestId),
   )) as Ask;
@@ -106,6 +107,9 @@ async function lookForAnswer(node: ServerNode, requestId: string): Promise<Resul
   const close = "UPDATE asks SET until = 0 WHERE request_id = $1 RETURNING *";
   if (found.until !== 0) found = (await node.write((tx) => tx.get<Ask>(close, requestId))) as Ask;
   const { answerId, outcome } = found;
-  const answer = answerId === null ? null : await node.store.read((db) => readMessage(db, answerId));
+  const answer =
+    answerId === null
+      ? null
+      : await node.store.read(async (db) => showAgain(db, asker.handle, await readMessage(db, answerId)));
   return { answer, outcome: outcome ?? "timed_out" };
 }

@@ -3,6 +3,7 @@ import { RoomcallError } from "../../shared/errors.ts";
 import type { Output, Parsed } from "../../shared/operations/index.ts";
 import type { Transaction } from "../core/transaction.ts";
 import { findMessage } from "../messages/rows.ts";
+import { showAgain } from "../messages/shown-again.ts";
 import { isoTime } from "../store/store.ts";
 import { acceptByActing } from "../transfers/clarity.ts";
 import { lockOwnDelivery } from "./access.ts";
@@ -23,7 +24,8 @@ export async function completeDelivery(
   const { delivery } = turn;
   // An agent whose acknowledgement went missing sends the same completion again.
   if (endedAs(delivery, input.attempt, "processed")) {
-    const message = (await findMessage(tx, replyIdOf(delivery))) ?? null;
+    const reply = await findMessage(tx, replyIdOf(delivery));
+    const message = reply ? await showAgain(tx, agent.handle, reply) : null;
     return { ...NO_REPLY, ...JSON.parse(delivery.result ?? "{}"), message };
   }
   assertMayFinish(delivery, input.attempt);

@@ -120,6 +120,25 @@ test("LOG-3: writes other than posts take a key too, even one whose result is a 
   expect((await ana.call("room.list")).rooms).toHaveLength(2);
 });
 
+test("ACC-2, LOG-3: repeating a key shows one who has left a room nothing that has happened there since", async () => {
+  const { ana, scout, coder, roomId } = await openRoom(["scout", "coder"]);
+  const { message } = await ana.say("@scout go");
+  const turn = await scout.nextTurn();
+  const post = () => scout.say("@ana on it", { key: "post" });
+  const react = () => scout.call("reaction.add", { messageId: message.id, emoji: "👍", key: "react" });
+  const askPeople = () => scout.call("question.ask", { ...turn.name, text: "Which?", key: "question" });
+  const askCoder = () => scout.call("delivery.ask", { ...turn.name, to: "coder", text: "How many?", key: "ask" });
+  const [posted] = await Promise.all([post(), react(), askPeople()]);
+  await Promise.all([askCoder(), coder.nextTurn().then((asked) => asked.reply("seven"))]);
+
+  await ana.call("room.removeMember", { roomId, handle: "scout" });
+  await ana.call("message.edit", { messageId: message.id, text: "For members only" });
+  await ana.call("reaction.add", { messageId: posted.message.id, emoji: "👎" });
+
+  for (const repeat of [react, askPeople, askCoder]) expect(await codeOf(repeat())).toBe("not_found");
+  expect(await post()).toEqual(posted);
+});
+
 test("LOG-4: after each kind of change, every earlier state plus its events equals a fresh read", async () => {
   const { world, ana, scout, coder, roomId } = await openRoom(["scout", "coder"], { kind: "task", objective: "Ship" });
   await world.person("bo");
