@@ -38,7 +38,7 @@ async function doOrRecall<Result extends object>(
   expectReads?: (tx: Transaction) => void,
 ): Promise<Result> {
   const { handle } = identity.actor;
-  const fingerprint = hash("sha256", operation + JSON.stringify(input, withoutPasswords(operation)), "base64url");
+  const fingerprint = fingerprintOf(operation, withSortedJson(input));
   lockName(tx, "key", `${handle} ${key}`);
   const finding = tx.get<{ fingerprint: string; result: string }>(
     "SELECT fingerprint, result FROM receipts WHERE key = $1 AND handle = $2",
@@ -48,7 +48,8 @@ async function doOrRecall<Result extends object>(
   expectReads?.(tx);
   const receipt = await finding;
   if (receipt) {
-    if (receipt.fingerprint !== fingerprint) {
+    // A receipt from release 0.1.0 has the members in the order they were sent.
+    if (receipt.fingerprint !== fingerprint && receipt.fingerprint !== fingerprintOf(operation, input)) {
       throw new RoomcallError("conflict", "key: was already used for a call with other content. Use a new key.");
     }
     return repeatResult<Result>(tx, identity, secret ? unseal(identity, receipt.result) : receipt.result);
@@ -71,6 +72,21 @@ async function repeatResult<Result>(tx: Transaction, { actor }: Identity, kept: 
   if (first.message) first.message = await showAgain(tx, actor.handle, first.message);
   if (first.question) await readQuestionAs(tx, actor, first.question.id);
   return first as Result;
+}
+
+function fingerprintOf(operation: string, input: object): string {
+  return hash("sha256", operation + JSON.stringify(input, withoutPasswords(operation)), "base64url");
+}
+
+/** Parsing puts an input's own fields in order, but not the members of any JSON that they hold. */
+function withSortedJson(input: object): object {
+  return Object.fromEntries(Object.entries(input).map(([field, value]) => [field, sortMembers(value)]));
+}
+
+function sortMembers(value: unknown): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map(sortMembers);
+  return withSortedJson(Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))));
 }
 
 /** A quick hash of a password would be easier to guess from than its scrypt. */

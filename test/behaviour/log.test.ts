@@ -108,6 +108,15 @@ test("LOG-3: a key belongs to one actor and one content, and a refusal does not 
   expect((await ana.messages()).map(({ text }) => text)).toEqual(["one", "@ana three"]);
 });
 
+test("LOG-3: the order of an object's members is no part of a call's content", async () => {
+  const { ana } = await openRoom();
+  const save = (value: unknown) => ana.call("memory.save", { scope: "private", value, key: "k" });
+  const first = await save({ a: 1, b: [{ c: 2, d: 3 }, 4] });
+
+  expect(await save({ b: [{ d: 3, c: 2 }, 4], a: 1 })).toEqual(first);
+  expect(await codeOf(save({ a: 1, b: [4, { c: 2, d: 3 }] }))).toBe("conflict");
+});
+
 test("LOG-3: writes other than posts take a key too, even one whose result is a secret", async () => {
   const { ana } = await openRoom();
   for (const [name, input] of [
