@@ -33,13 +33,14 @@ export async function ask(
   input: Parsed<"delivery.ask">,
 ): Promise<Output<"delivery.ask">> {
   const { message, requestId } = await write((tx) => postAsk(tx, caller, input));
-  const result = await node.waiters.until(
-    requestId,
-    origin.signal,
-    () => lookForAnswer(node, caller, requestId),
-    input.timeoutMs,
-  );
-  return { message, ...result };
+  const look = (): Promise<Result | undefined> => lookForAnswer(node, caller, requestId);
+  try {
+    return { message, ...(await node.waiters.until(requestId, origin.signal, look, input.timeoutMs)) };
+  } catch (error) {
+    // With no key nobody can take the wait up again, and it would swallow the answer.
+    if (input.key === undefined) node.inBackground("closing an ask whose caller left", closeAsk(node, requestId));
+    throw error;
+  }
 }
 
 async function postAsk(
@@ -103,13 +104,17 @@ async function lookForAnswer(node: ServerNode, asker: Actor, requestId: string):
     db.get<Ask>("SELECT * FROM asks WHERE request_id = $1", requestId),
   )) as Ask;
   if (found.until > node.store.now()) return undefined;
-  // Closing the wait is a write, so that an answer either came before it or becomes a delivery.
-  const close = "UPDATE asks SET until = 0 WHERE request_id = $1 RETURNING *";
-  if (found.until !== 0) found = (await node.write((tx) => tx.get<Ask>(close, requestId))) as Ask;
+  if (found.until !== 0) found = await closeAsk(node, requestId);
   const { answerId, outcome } = found;
   const answer =
     answerId === null
       ? null
       : await node.store.read(async (db) => showAgain(db, asker.handle, await readMessage(db, answerId)));
   return { answer, outcome: outcome ?? "timed_out" };
+}
+
+/** Closing the wait is a write, so that an answer either came before it or becomes a delivery. */
+async function closeAsk(node: ServerNode, requestId: string): Promise<Ask> {
+  const sql = "UPDATE asks SET until = 0 WHERE request_id = $1 RETURNING *";
+  return (await node.write((tx) => tx.get<Ask>(sql, requestId))) as Ask;
 }

@@ -43,6 +43,20 @@ test("DEL-7: an answer that outlives the wait, or the turn, comes as a turn of i
   expect((await abandoned).answer).toBeNull();
 });
 
+test("DEL-7: an ask with no key ends when its caller hangs up, so the answer comes as a turn", async () => {
+  const { a, b, turn } = await inTurn();
+  const { socket } = await a.socket();
+  socket.emit("delivery.ask", { ...turn.name, to: "b", text: "how many?" }, () => {});
+  const asked = await b.nextTurn();
+
+  socket.close();
+  // Asking back is a deadlock for as long as the first wait stands.
+  const askBack = () => b.call("delivery.ask", { ...asked.name, to: "a", text: "still there?", timeoutMs: 1 });
+  await expect.poll(() => codeOf(askBack())).toBe("ok");
+
+  expect((await asked.reply("seven")).deliveries).toMatchObject([{ agent: "a", kind: "answer", state: "queued" }]);
+});
+
 test("DEL-7: an ask whose agent fails ends with that outcome", async () => {
   const { a, b, turn, ask } = await inTurn();
 
