@@ -1,3 +1,4 @@
+import type { Party } from "../../shared/entities/handoff-record.ts";
 import { RoomcallError } from "../../shared/errors.ts";
 import { listHandles } from "../../shared/handles.ts";
 import type { Output, Parsed } from "../../shared/operations/index.ts";
@@ -13,7 +14,7 @@ import { audit } from "./audit.ts";
 import { fileItemId, readRoomFiles, reviseFiles } from "./files.ts";
 import { listGrants } from "./grants.ts";
 import { assertMayLeaveRoom, linkTo } from "./offer.ts";
-import { partyOf, reviseRecord } from "./record.ts";
+import { partyOf, REDACTED, reviseRecord } from "./record.ts";
 import { addRevision, headerOf, presentRevision, readRevision, recordOf } from "./revisions.ts";
 import type { StoredHandoff } from "./rows.ts";
 import { saveHandoff } from "./rows.ts";
@@ -46,8 +47,8 @@ export function continueHandoff(call: Call, input: Parsed<"handoff.continue">): 
     }
     const parent = await readRevision(tx, handoff);
     const before = headerOf(parent);
-    const next = await readActor(tx, (handoff.status === "offered" && handoff.receiver) || handoff.owner);
-    const revised = reviseRecord(await recordOf(tx, parent), input.record, partyOf(next));
+    const record = await recordOf(tx, parent);
+    const revised = reviseRecord(record, input.record, await nextActorAfter(tx, handoff, record.ownership.nextActor));
     const fromRoom = taken ? await readRoomFiles(tx, taken.stretch) : [];
     audit(tx, handoff.id, caller.handle, "continued", { subject: `revision ${handoff.revisions + 1}` });
     const revision = await addRevision(tx, handoff, {
@@ -65,6 +66,15 @@ export function continueHandoff(call: Call, input: Parsed<"handoff.continue">): 
     });
     return { ...saveHandoff(tx, handoff), revision: await presentRevision(tx, revision) };
   });
+}
+
+/** A next actor who has held the handoff, or was offered it, gives way to whoever has it now. Any other carries over. */
+async function nextActorAfter(tx: Transaction, handoff: StoredHandoff, earlier: Party): Promise<Party> {
+  const sql = "SELECT DISTINCT subject FROM handoff_audit WHERE handoff_id = $1 AND deed = 'offered'";
+  const receivers = (await tx.all<{ subject: string }>(sql, handoff.id)).map(({ subject }) => subject);
+  const named = earlier.id.replace(/^(?:agent|user):/, "@");
+  if (![REDACTED, `@${handoff.createdBy}`, ...receivers].includes(named)) return earlier;
+  return partyOf(await readActor(tx, (handoff.status === "offered" && handoff.receiver) || handoff.owner));
 }
 
 /** A new snapshot shows more of the room to whoever reads the handoff from outside it. */

@@ -68,8 +68,22 @@ export function reviseRecord(before: HandoffRecord, changes: RecordChanges, next
   if (nextAction !== undefined)
     record.nextAction = typeof nextAction === "string" ? { summary: nextAction } : nextAction;
   record.ownership = { ...before.ownership, ...ownership, nextActor: ownership?.nextActor ?? nextActor };
-  if (openReview !== undefined) record.openReview = keepOpenItems(before.openReview, openReview);
+  if (openReview !== undefined)
+    record.openReview = keepOpenItems(before.openReview, toReviewItems(before.openReview, listOf(openReview)));
   return record;
+}
+
+/** A plain string is the open item with that summary, or else a new one, under an id that no other has. */
+function toReviewItems(before: ReviewItem[], given: (string | ReviewItem)[]): ReviewItem[] {
+  const open = new Map(before.filter(({ status }) => status === "open").map((item) => [item.summary, item]));
+  const taken = new Set([...before, ...given].map((item) => typeof item !== "string" && item.id));
+  let number = 0;
+  return [...new Set(given)].map((item) => {
+    if (typeof item !== "string") return item;
+    do number++;
+    while (taken.has(`review-${number}`));
+    return open.get(item) ?? { id: `review-${number}`, summary: item, status: "open" };
+  });
 }
 
 /** HAND-4: leaving an open item out of the list does not resolve it. */

@@ -99,6 +99,7 @@ export const RecordInput = HandoffRecord.partial().extend({
   constraints: orText(z.array(orText(Constraint.partial({ kind: true })))).optional(),
   nextAction: orText(NextAction).describe("What the receiver should do first"),
   ownership: Ownership.partial().optional().describe("By default the receiver is the next actor"),
+  openReview: orText(z.array(orText(ReviewItem))).optional(),
 });
 export type RecordInput = z.infer<typeof RecordInput>;
 

@@ -40,6 +40,34 @@ describe("the record", () => {
     expect(next.revision).toMatchObject({ number: 2, parentHash: revision.hash, snapshot: revision.snapshot });
   });
 
+  test("HAND-3: a next actor that the sender chose carries over, and the default one follows the handoff", async () => {
+    const { ana, handoffId, revision } = await startHandoff();
+    const nextActor = { id: "service:ci", type: "service" };
+    let head = revision;
+    async function nextActorAfter(record: object) {
+      head = (await ana.call("handoff.continue", { handoffId, expectedRevisionId: head.id, record })).revision;
+      return head.record.ownership.nextActor;
+    }
+
+    await ana.call("handoff.offer", { handoffId, to: "scout" });
+    expect(await nextActorAfter({})).toMatchObject({ id: "agent:scout" });
+    await nextActorAfter({ ownership: { nextActor } });
+    expect(await nextActorAfter({ nextAction: "Ship" })).toEqual(nextActor);
+  });
+
+  test("HAND-4: a plain string is an open review item, which displaces no other and is not added twice", async () => {
+    const { ana, handoffId, revision } = await startHandoff({ record: { ...RECORD, openReview: ["Totals", "Dates"] } });
+
+    const record = { openReview: ["Units", "Dates"] };
+    const next = await ana.call("handoff.continue", { handoffId, expectedRevisionId: revision.id, record });
+
+    expect(next.revision.record.openReview).toEqual([
+      { id: "review-1", summary: "Totals", status: "open" },
+      { id: "review-3", summary: "Units", status: "open" },
+      { id: "review-2", summary: "Dates", status: "open" },
+    ]);
+  });
+
   test("a draft holds what the room knows, and nothing else", async () => {
     const { ana, roomId } = await openRoom(["scout"], { kind: "task", objective: "Fix the report" });
     await ana.call("memory.save", { scope: "room", roomId, kind: "decision", text: "Subtract reserved stock" });
