@@ -1,5 +1,6 @@
 import type { Memory } from "../../shared/entities/memory.ts";
 import { rarity, strength } from "../search/bm25.ts";
+import { withTwin } from "../search/english.ts";
 import type { Reader } from "../store/store.ts";
 import { type OpenShelf, type Posting, readPostings, readShelved, type Shelved } from "./cache.ts";
 
@@ -11,9 +12,10 @@ interface RankedMemory extends Shelved {
 export async function rankMemories(
   db: Reader,
   shelves: OpenShelf[],
-  terms: string[],
+  asked: string[],
   most = Infinity,
 ): Promise<RankedMemory[]> {
+  const terms = [...new Set(asked.flatMap(withTwin))];
   if (shelves.length === 0 || terms.length === 0) return [];
   const byShelf = await Promise.all(shelves.map((shelf) => readPostings(db, shelf, terms)));
   const memories = shelves.reduce((sum, shelf) => sum + shelf.memories, 0);

@@ -1,4 +1,5 @@
 import type { Reader } from "../store/store.ts";
+import { withTwin } from "./english.ts";
 import { readHeads } from "./indexing.ts";
 import { authorTerm, BLOCK_PLACES, blockOf, type PostingsRow, placesOf } from "./postings.ts";
 import { type Query, requiredTerms } from "./query.ts";
@@ -26,14 +27,14 @@ export async function findBlocks(db: Reader, roomIds: string[], query: Query): P
     `SELECT room_id, block FROM message_terms WHERE room_id = ANY($1) AND term = ANY($2)
      GROUP BY room_id, block HAVING COUNT(*) >= $3 ORDER BY room_id, block DESC`,
     roomIds,
-    terms.length > 0 ? terms : query.authors.map(authorTerm),
+    terms.length > 0 ? terms.flatMap(withTwin) : query.authors.map(authorTerm),
     terms.length,
   );
 }
 
 /** The places in a block that hold every term and have one of the authors, newest first. */
 export async function findCandidates(db: Reader, { roomId, block }: Block, query: Query): Promise<number[]> {
-  const needs = requiredTerms(query).map((term) => [term]);
+  const needs = requiredTerms(query).map(withTwin);
   if (query.authors.length > 0) needs.push(query.authors.map(authorTerm));
   if (needs.length === 0)
     return Array.from({ length: BLOCK_PLACES }, (_none, back) => (block + 1) * BLOCK_PLACES - 1 - back);

@@ -37,3 +37,23 @@ export function isStopWord(word: string): boolean {
 export function stem(word: string): string {
   return /^[a-z]+$/.test(word) ? stemmer(BASE_FORMS.get(word) ?? word) : word;
 }
+
+const TWIN_STEMS = ["add ad", "tie ti", "die di", "lie li", "buse bu", "gase ga", "analysi analys"].map((pair) =>
+  pair.split(" "),
+);
+const TWIN_ENDINGS: [RegExp, string][] = [
+  // deployment and deploy, try and tried
+  [/([aeiou]|^[^aeiou]{2,3})y$/, "$1i"],
+  [/([aeiou]|^[^aeiou]{2,3})i$/, "$1y"],
+  // statuses and status, aliases and alias
+  [/(...u|.ia)s$/, "$1"],
+  [/(...u|.ia)$/, "$1s"],
+];
+
+/** The stemmer splits some words' forms between two stems. The indexes keep them apart, so a query looks for both. */
+export function withTwin(term: string): string[] {
+  const pair = TWIN_STEMS.find((stems) => stems.includes(term));
+  if (pair) return pair;
+  const rule = /^[a-z]+$/.test(term) && TWIN_ENDINGS.find(([ending]) => ending.test(term));
+  return rule ? [term, term.replace(...rule)] : [term];
+}

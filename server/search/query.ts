@@ -1,5 +1,6 @@
 import { isHandle, normalizeHandle } from "../../shared/handles.ts";
 import { DAY_MS, MINUTE_MS } from "../../shared/limits.ts";
+import { withTwin } from "./english.ts";
 import { areJoined, findWords, findWordsPaced, type Word } from "./words.ts";
 
 /** What a person asked for. A message must hold every phrase, and match one of each kind of filter. */
@@ -77,9 +78,10 @@ export async function matchText(
   for (const phrase of phrases) {
     await pace();
     const before = found.length;
+    const wanted = phrase.map(({ term }) => withTwin(term));
     for (let at = 0; at + phrase.length <= words.length && found.length - before < MOST_HIGHLIGHTS; at++) {
-      if (words[at]?.term !== phrase[0]?.term) continue;
-      if (!phrase.every(({ term }, index) => words[at + index]?.term === term)) continue;
+      if (!wanted[0]?.includes((words[at] as Word).term)) continue;
+      if (!wanted.every((terms, index) => terms.includes((words[at + index] as Word).term))) continue;
       found.push({ start: (words[at] as Word).start, end: (words[at + phrase.length - 1] as Word).end });
     }
     if (found.length === before) return undefined;

@@ -15,7 +15,9 @@ async function recall(user: User, query: string, limit = 1) {
 test("MEM-4: case, accents and endings do not matter, and words are found inside Chinese and Japanese", async () => {
   const { ana } = await openRoom();
   const cases = {
-    "We are DEPLOYING tonight": ["deployed", "Deploys"],
+    "We are DEPLOYING tonight": ["deployed", "Deploys", "deployment"],
+    "Tried to add statuses": ["try", "added", "status"],
+    "An alias for the bus": ["aliases", "buses"],
     "Le café de Zoë": ["CAFE", "zoe", "cafe\u0301"],
     "Große Straße in Łódź": ["strasse", "lodz"],
     "The children bought it": ["child", "buying"],
