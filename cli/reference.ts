@@ -33,18 +33,22 @@ export function fieldsOf(schema: Schema): Field[] {
 
 /** A schema as TypeScript would write its type. A named one stays a name. */
 export function typeOf(schema: Schema): string {
+  return choicesOf(schema).join(" | ");
+}
+
+function choicesOf(schema: Schema): string[] {
   const choices = schema.anyOf ?? schema.oneOf;
-  if (schema.$ref) return schema.$ref.split("/").at(-1) ?? "";
-  if (choices) return choices.map(typeOf).join(" | ");
-  if (schema.const !== undefined) return JSON.stringify(schema.const);
-  if (schema.enum) return schema.enum.map((value) => JSON.stringify(value)).join(" | ");
+  if (schema.$ref) return [schema.$ref.split("/").at(-1) ?? ""];
+  if (choices) return choices.flatMap(choicesOf);
+  if (schema.const !== undefined) return [JSON.stringify(schema.const)];
+  if (schema.enum) return schema.enum.map((value) => JSON.stringify(value));
   if (schema.type === "array") {
-    const item = typeOf((schema.items ?? {}) as Schema);
-    return item.includes(" | ") && !item.endsWith("}") ? `(${item})[]` : `${item}[]`;
+    const items = choicesOf((schema.items ?? {}) as Schema);
+    return [items.length > 1 ? `(${items.join(" | ")})[]` : `${items[0]}[]`];
   }
   if (schema.properties) {
     const fields = fieldsOf(schema).map(({ name, type, required }) => `${name}${required ? "" : "?"}: ${type}`);
-    return fields.length > 0 ? `{ ${fields.join(", ")} }` : "{}";
+    return [fields.length > 0 ? `{ ${fields.join(", ")} }` : "{}"];
   }
-  return [schema.type ?? "any"].flat().join(" | ");
+  return [schema.type ?? "any"].flat();
 }

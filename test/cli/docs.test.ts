@@ -11,6 +11,11 @@ test("docs/operations.md is what `npm run docs` writes", () => {
   expect(page("operations.md"), "Run `npm run docs`.").toBe(operationsPage());
 });
 
+test("the reference brackets a list of several types, and no other", () => {
+  expect(operationsPage()).toContain("decisions?: string \\| (string \\| { summary: string,");
+  expect(operationsPage()).toContain("reviewers?: { id: string,");
+});
+
 test("docs/protocol.md lists every error code with its status", () => {
   const listed = page("protocol.md").matchAll(/^\| `(\w+)` \| (\d{3}) \|/gm);
 
