@@ -8,6 +8,14 @@ const common = {
   expect: { poll: { timeout: 10_000, interval: 10 } },
 };
 
+/** These spend their time starting programs, so they run apart and `npm test` stays quick on a slow machine. */
+const PROGRAM_TESTS = [
+  "test/docs/{fragments,programs,shell}.test.ts",
+  "test/cli/{demo,serve}.test.ts",
+  "test/runner/{acp,command,examples}.test.ts",
+  "test/integrations/{examples,one-task,python}.test.ts",
+];
+
 const skipsPostgres = process.argv.includes("postgres") && isMissing("postgres");
 
 // The behaviour and SDK suites run on both stores; test/cluster needs Postgres, and the rest needs no store in particular.
@@ -25,7 +33,15 @@ export default defineConfig({
           hookTimeout: 600_000,
         },
       },
-      { test: { ...common, name: "sqlite", include: ["test/**/*.test.ts"], exclude: ["test/{cluster,package}/**"] } },
+      {
+        test: {
+          ...common,
+          name: "sqlite",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/{cluster,package}/**", ...PROGRAM_TESTS],
+        },
+      },
+      { test: { ...common, name: "programs", include: PROGRAM_TESTS } },
       {
         test: {
           ...common,
