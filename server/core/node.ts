@@ -4,9 +4,9 @@ import { Dispatcher } from "../deliveries/dispatcher.ts";
 import { Connections } from "../identity/connections.ts";
 import { saveEvents } from "../log/append.ts";
 import { Feeds } from "../log/feeds.ts";
-import { RoomIsBusy } from "../rooms/lock.ts";
 import type { Settings } from "../settings.ts";
 import type { Store } from "../store/store.ts";
+import { RowIsBusy, type RowLock } from "./lock-order.ts";
 import { Transaction } from "./transaction.ts";
 import { Waiters } from "./waiters.ts";
 import { WriteSlots } from "./write-slots.ts";
@@ -21,7 +21,7 @@ interface Parts {
 interface WriteOptions {
   /** As for `Store.write`. */
   caller?: string | undefined;
-  foreseenRooms?: string[];
+  foreseen?: RowLock[];
 }
 
 /** One running server, less its transports. */
@@ -55,7 +55,7 @@ export class ServerNode {
   /** The one way through: change rows, start the turns that became possible, append events, commit, announce. */
   async write<Result>(
     work: (tx: Transaction) => Promise<Result>,
-    { caller, foreseenRooms = [] }: WriteOptions = {},
+    { caller, foreseen }: WriteOptions = {},
   ): Promise<Result> {
     let tx: Transaction | undefined;
     let committed = false;
@@ -63,7 +63,7 @@ export class ServerNode {
     try {
       const result = await this.store.write(async (writer) => {
         for (const end of tx?.endings ?? []) end(false);
-        tx = new Transaction(writer, foreseenRooms);
+        tx = new Transaction(writer, foreseen);
         const outcome = await work(tx);
         for (const followUp of tx.followUps) await followUp();
         if (tx.stirredLanes.size > 0) await this.dispatcher.startTurns(tx);
@@ -75,7 +75,7 @@ export class ServerNode {
       for (const signal of tx?.signals ?? []) this.bus.publish(signal);
       return tx?.sequels.length ? this.#finish(tx, result) : result;
     } catch (error) {
-      if (error instanceof RoomIsBusy) return this.write(work, { foreseenRooms: [...foreseenRooms, ...error.roomIds] });
+      if (error instanceof RowIsBusy) return this.write(work, { foreseen: error.needed });
       throw error;
     } finally {
       for (const end of tx?.endings ?? []) end(committed);

@@ -2,6 +2,7 @@ import type { Signal } from "../bus/bus.ts";
 import type { StoredDelivery } from "../deliveries/rows.ts";
 import type { LockedRoom } from "../rooms/lock.ts";
 import type { Dialect, Store, Value, Writer } from "../store/store.ts";
+import type { RowLock } from "./lock-order.ts";
 
 /** One command's change: the store's transaction, what it has locked, and what to say once it has committed. */
 export class Transaction implements Writer {
@@ -9,8 +10,9 @@ export class Transaction implements Writer {
   readonly now: number;
   /** The rooms locked so far, with the events added to them. */
   readonly rooms = new Map<string, LockedRoom>();
-  /** Rooms that it is known to need, until they are locked. */
-  readonly foreseenRooms: string[];
+  /** Rows that it is known to need, and how far it has come through the kinds of row: see lock-order.ts. */
+  foreseen: readonly RowLock[];
+  kindsPassed = 0;
   /** The deliveries locked so far, so that each is one object however often it is reached. */
   readonly deliveries = new Map<string, StoredDelivery>();
   /** Where an agent may now have a turn to start. */
@@ -24,8 +26,8 @@ export class Transaction implements Writer {
   readonly sequels: ((store: Store) => Promise<void>)[] = [];
   readonly #writer: Writer;
 
-  constructor(writer: Writer, foreseenRooms: string[] = []) {
-    this.foreseenRooms = [...foreseenRooms];
+  constructor(writer: Writer, foreseen: readonly RowLock[] = []) {
+    this.foreseen = foreseen;
     this.#writer = writer;
     this.dialect = writer.dialect;
     this.now = writer.now;

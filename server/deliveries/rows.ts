@@ -9,9 +9,10 @@ import type {
 } from "../../shared/entities/delivery.ts";
 import type { Message } from "../../shared/entities/message.ts";
 import { compareDeliveries } from "../../shared/reducer.ts";
+import { claimWait } from "../core/lock-order.ts";
 import type { Transaction } from "../core/transaction.ts";
 import { appendEvent } from "../log/append.ts";
-import { type LockedRoom, lockForeseenRooms, mayWaitForRoom, tryLockRoom } from "../rooms/lock.ts";
+import { type LockedRoom, tryLockRoom } from "../rooms/lock.ts";
 import type { RoomHead } from "../rooms/roster.ts";
 import { type Flag, isoTime, type Reader } from "../store/store.ts";
 
@@ -144,14 +145,13 @@ const LOCK_ROOMS_OF_TURN = `SELECT room_id, seq, stamp FROM room_heads WHERE roo
 export async function tryLockDelivery(tx: Transaction, id: string): Promise<LockedDelivery | undefined> {
   let delivery = tx.deliveries.get(id);
   let head: RoomHead | undefined;
-  if (!delivery && !mayWaitForRoom(tx)) {
+  if (!delivery && !claimWait(tx, "room")) {
     delivery = await findDelivery(tx, id);
     if (!delivery) return undefined;
     // What was read before its room was locked may be stale.
     if (!tx.rooms.has(delivery.roomId)) return tryLockRoom(tx, delivery.roomId).then(() => tryLockDelivery(tx, id));
     tx.deliveries.set(id, delivery);
   } else if (!delivery) {
-    lockForeseenRooms(tx);
     // The locks bring their rooms' heads back with them. SQLite takes none, and reads a head faster by its id.
     const [heads, found] = await Promise.all([
       tx.dialect === "postgres" ? tx.all<RoomHead & { roomId: string }>(LOCK_ROOMS_OF_TURN, id) : [],

@@ -7,6 +7,7 @@ import type { Transaction } from "../core/transaction.ts";
 import { updateExtras } from "../messages/extras.ts";
 import { readMessage } from "../messages/rows.ts";
 import { assertOwner, lockRoomAs } from "../rooms/access.ts";
+import { lockRoomOf } from "../rooms/lock.ts";
 import { isoTime } from "../store/store.ts";
 import { letGoOfContent } from "./contents.ts";
 import { type FileRow, readFileAs, toFile } from "./rows.ts";
@@ -16,10 +17,7 @@ export async function deleteFile(
   caller: Actor,
   input: Parsed<"file.delete">,
 ): Promise<Output<"file.delete">> {
-  tx.lock(
-    "SELECT 1 FROM room_heads WHERE room_id = (SELECT room_id FROM files WHERE id = $1) FOR UPDATE",
-    input.fileId,
-  );
+  await lockRoomOf(tx, "files", input.fileId);
   tx.lock("SELECT 1 FROM files WHERE id = $1 FOR UPDATE", input.fileId);
   const before = await readFileAs(tx, caller, input.fileId);
   const room = await lockRoomAs(tx, caller.handle, before.roomId, "file");

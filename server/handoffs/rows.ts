@@ -1,7 +1,7 @@
 import type { Handoff, HandoffAccess, HandoffStatus } from "../../shared/entities/handoff.ts";
 import type { Push } from "../../shared/pushes.ts";
 import type { Transaction } from "../core/transaction.ts";
-import { type LockedRoom, lockRoom } from "../rooms/lock.ts";
+import { type LockedRoom, lockRoom, lockRoomOf } from "../rooms/lock.ts";
 import { type Flag, isoTime, type Reader, type Writer } from "../store/store.ts";
 
 export interface StoredHandoff {
@@ -55,7 +55,7 @@ export function findHandoff(db: Reader, id: string): Promise<StoredHandoff | und
 
 /** Its room is locked first, as a delivery's transaction does before it reaches a handoff. */
 export async function tryLockHandoff(tx: Transaction, id: string): Promise<LockedHandoff | undefined> {
-  tx.lock("SELECT 1 FROM room_heads WHERE room_id = (SELECT room_id FROM handoffs WHERE id = $1) FOR UPDATE", id);
+  await lockRoomOf(tx, "handoffs", id);
   const handoff = await tx.get<StoredHandoff>("SELECT * FROM handoffs WHERE id = $1 FOR UPDATE", id);
   return handoff && { handoff, room: handoff.roomId === null ? undefined : await lockRoom(tx, handoff.roomId) };
 }

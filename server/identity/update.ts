@@ -4,8 +4,7 @@ import type { Output, Parsed } from "../../shared/operations/index.ts";
 import type { Transaction } from "../core/transaction.ts";
 import { withdrawFromRoom } from "../deliveries/withdraw.ts";
 import { reconsiderAgentHolds } from "../loops/agent-holds.ts";
-import { lockRoom } from "../rooms/lock.ts";
-import { restampRoomsOf } from "../rooms/roster.ts";
+import { lockRoom, restampRoomsOf } from "../rooms/lock.ts";
 import { lockWorkspace } from "../store/locks.ts";
 import { announceActor, readActor, readPeople } from "./actors.ts";
 import { assertAdmin, looksAfter } from "./rights.ts";
@@ -68,6 +67,8 @@ export async function updateActor(
     actor.maxTurnsPerDay,
   );
   if (before.admin && !(actor.admin && actor.active)) await assertAnAdminRemains(tx);
+  // Before the rooms, as accepting an invitation takes it and then the Welcome room.
+  if (!actor.admin || !actor.active) tx.run("DELETE FROM invitations WHERE created_by = $1", handle);
   const roomIds = await restampRoomsOf(tx, handle);
 
   if (actor.active) {
@@ -83,6 +84,5 @@ export async function updateActor(
     );
     for (const roomId of roomIds) await withdrawFromRoom(tx, await lockRoom(tx, roomId), handle);
   }
-  if (!actor.admin || !actor.active) tx.run("DELETE FROM invitations WHERE created_by = $1", handle);
   return { actor };
 }

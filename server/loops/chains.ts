@@ -1,3 +1,5 @@
+import { claimWait, lockIfFree } from "../core/lock-order.ts";
+import type { Transaction } from "../core/transaction.ts";
 import type { Flag, Reader, Writer } from "../store/store.ts";
 import { freshAllowance, type Spent } from "./allowance.ts";
 
@@ -10,7 +12,8 @@ export interface StoredChain {
   spent: Spent;
 }
 
-export async function lockChain(tx: Writer, id: string): Promise<StoredChain> {
+export async function lockChain(tx: Transaction, id: string): Promise<StoredChain> {
+  if (!claimWait(tx, "chain")) await lockIfFree(tx, "chain", id);
   tx.run(
     "INSERT INTO chains (id, room_id, stopped, spent) SELECT id, room_id, 0, $2 FROM messages WHERE id = $1 ON CONFLICT DO NOTHING",
     id,

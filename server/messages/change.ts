@@ -9,7 +9,7 @@ import { eraseFile } from "../files/erase.ts";
 import { appendEvent } from "../log/append.ts";
 import { eraseQuestion } from "../questions/close.ts";
 import { assertCanWrite, assertOwner, lockRoomAs, notFound } from "../rooms/access.ts";
-import type { LockedRoom } from "../rooms/lock.ts";
+import { type LockedRoom, lockRoomOf } from "../rooms/lock.ts";
 import { reindexMessage } from "../search/indexing.ts";
 import { isoTime } from "../store/store.ts";
 import { addToInboxes } from "./add.ts";
@@ -25,7 +25,7 @@ export async function lockMessageAs(
   caller: Actor,
   id: string,
 ): Promise<{ room: LockedRoom; message: Message }> {
-  tx.lock("SELECT 1 FROM room_heads WHERE room_id = (SELECT room_id FROM messages WHERE id = $1) FOR UPDATE", id);
+  await lockRoomOf(tx, "messages", id);
   const message = await findMessage(tx, id);
   if (!message) throw notFound("message");
   return { room: await lockRoomAs(tx, caller.handle, message.roomId, "message"), message };

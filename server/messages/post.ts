@@ -21,6 +21,8 @@ export function expectPostReads(
   author: Actor,
   { roomId, text, replyTo }: Parsed<"message.post">,
 ): void {
+  // Foreseen rows are locked first, in their own order.
+  if (tx.foreseen.length > 0) return;
   tx.expect(LOCK_HEAD, roomId);
   if (author.kind === "person" && !replyTo && text.includes("@")) tx.expect(WAITS_FOR_PERSON, roomId, author.handle);
 }

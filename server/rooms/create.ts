@@ -43,20 +43,31 @@ export async function openDirectRoom(
 ): Promise<LockedRoom> {
   const both = [caller.handle, other].sort();
   const pair = both.join(" ");
-  lockName(tx, "pair", pair);
-  const existing = await tx.get<{ id: string }>("SELECT id FROM rooms WHERE pair = $1", pair);
-  if (existing) {
-    const room = await lockRoom(tx, existing.id);
-    if (room.details.archived) {
-      await assertMayBring(tx, caller, await readNewcomer(tx, other));
-      saveDetails(tx, room, { ...room.details, archived: false });
-    }
-    return room;
-  }
+  const existing = await reopenDirectRoom(tx, caller, other, pair);
+  if (existing) return existing;
   const details = await withChoices(tx, caller, blankRoom("direct", listHandles(both), caller.handle, tx.now), choices);
   const seats = await seatsFor(tx, caller, [other]);
+  // Taken this late, since others wait for it while they hold rooms.
+  lockName(tx, "pair", pair);
+  const madeMeanwhile = await reopenDirectRoom(tx, caller, other, pair);
+  if (madeMeanwhile) return madeMeanwhile;
   const room = insertRoom(tx, details, pair);
   addSeats(tx, room, seats);
+  return room;
+}
+
+async function reopenDirectRoom(
+  tx: Transaction,
+  caller: Actor,
+  other: string,
+  pair: string,
+): Promise<LockedRoom | undefined> {
+  const found = await tx.get<{ id: string }>("SELECT id FROM rooms WHERE pair = $1", pair);
+  const room = found && (await lockRoom(tx, found.id));
+  if (room?.details.archived) {
+    await assertMayBring(tx, caller, await readNewcomer(tx, other));
+    saveDetails(tx, room, { ...room.details, archived: false });
+  }
   return room;
 }
 

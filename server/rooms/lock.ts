@@ -1,57 +1,20 @@
 import type { RoomEvent } from "../../shared/events.ts";
+import { claimWait, lockIfFree, roomLocks } from "../core/lock-order.ts";
 import type { Transaction } from "../core/transaction.ts";
-import { type RoomHead, type Roster, readRoom } from "./roster.ts";
+import { newStamp, type RoomHead, type Roster, readRoom } from "./roster.ts";
 
-/**
- * A room that this transaction alone may change: its events, members, messages and deliveries.
- * Locks are taken in one order: actors, rooms by id, then the chain. A command that finds it needs one more room
- * takes it only if it is free, and otherwise runs again with all its rooms foreseen. Waiting for it out of order
- * could deadlock, which Postgres notices only after a second in which those rooms stand still.
- */
+/** A room that this transaction alone may change: its events, members, messages and deliveries. */
 export interface LockedRoom extends Roster {
   readonly events: RoomEvent[];
-}
-
-export class RoomIsBusy extends Error {
-  /** The busy room, and those that the transaction already had. */
-  readonly roomIds: string[];
-
-  constructor(roomIds: string[]) {
-    super("Another transaction holds a room that this one needs.");
-    this.roomIds = roomIds;
-  }
-}
-
-/** For before a transaction's first wait for a room. */
-export function lockForeseenRooms(tx: Transaction): void {
-  if (tx.foreseenRooms.length === 0) return;
-  tx.lock("SELECT 1 FROM room_heads WHERE room_id = ANY($1) ORDER BY room_id FOR UPDATE", tx.foreseenRooms.splice(0));
-}
-
-export function mayWaitForRoom(tx: Transaction): boolean {
-  return tx.rooms.size === 0 || tx.dialect === "sqlite";
-}
-
-async function lockHeadIfFree(tx: Transaction, id: string): Promise<RoomHead | undefined> {
-  const head = await tx.get<RoomHead>(
-    "SELECT seq, stamp FROM room_heads WHERE room_id = $1 FOR UPDATE SKIP LOCKED",
-    id,
-  );
-  if (head || !(await tx.get("SELECT 1 FROM room_heads WHERE room_id = $1", id))) return head;
-  throw new RoomIsBusy([...tx.rooms.keys(), id]);
 }
 
 /** `head` is for a caller that has just read it under the lock. */
 export async function tryLockRoom(tx: Transaction, id: string, head?: RoomHead): Promise<LockedRoom | undefined> {
   const locked = tx.rooms.get(id);
   if (locked) return locked;
-  lockForeseenRooms(tx);
-  const roster = await readRoom(
-    tx,
-    id,
-    "lock",
-    head ?? (mayWaitForRoom(tx) ? undefined : await lockHeadIfFree(tx, id)),
-  );
+  const lockedHead =
+    head ?? (claimWait(tx, "room") ? undefined : await lockIfFree<RoomHead>(tx, "room", id, "seq, stamp"));
+  const roster = await readRoom(tx, id, "lock", lockedHead);
   if (!roster) return undefined;
   const room = Object.assign(roster, { events: [] });
   tx.rooms.set(id, room);
@@ -63,8 +26,28 @@ export function lockRoom(tx: Transaction, id: string): Promise<LockedRoom> {
   return tryLockRoom(tx, id) as Promise<LockedRoom>;
 }
 
-export async function lockRooms(tx: Transaction, ids: Iterable<string>): Promise<void> {
-  const roomIds = [...new Set(ids)];
-  if (mayWaitForRoom(tx)) tx.foreseenRooms.push(...roomIds);
-  for (const id of roomIds.sort()) await tryLockRoom(tx, id);
+export async function lockRooms(tx: Transaction, ids: string[]): Promise<void> {
+  tx.foreseen = tx.foreseen.concat(roomLocks(ids));
+  for (const id of ids.toSorted()) await tryLockRoom(tx, id);
+}
+
+/** Locks the room of a row, if it has one, so that the row can then be read under that lock. */
+export async function lockRoomOf(tx: Transaction, table: "messages" | "files" | "handoffs", id: string): Promise<void> {
+  const roomOfRow = `SELECT room_id FROM ${table} WHERE id = $1`;
+  if (claimWait(tx, "room")) return tx.lock(`SELECT 1 FROM room_heads WHERE room_id = (${roomOfRow}) FOR UPDATE`, id);
+  const row = await tx.get<{ roomId: string | null }>(roomOfRow, id);
+  if (row?.roomId) await tryLockRoom(tx, row.roomId);
+}
+
+/**
+ * For after an actor's row has been locked and changed, which keeps it from joining more rooms, and before the
+ * transaction has locked any room. Gives the rooms' ids.
+ */
+export async function restampRoomsOf(tx: Transaction, handle: string): Promise<string[]> {
+  const seats = await tx.all<{ roomId: string }>("SELECT room_id FROM members WHERE handle = $1", handle);
+  const roomIds = seats.map(({ roomId }) => roomId).sort();
+  tx.foreseen = tx.foreseen.concat(roomLocks(roomIds));
+  claimWait(tx, "room");
+  tx.run("UPDATE room_heads SET stamp = $2 WHERE room_id = ANY($1)", roomIds, newStamp());
+  return roomIds;
 }

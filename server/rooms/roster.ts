@@ -4,7 +4,7 @@ import { DEFAULT_ROOM_SETTINGS, type Member, type Role, type Room } from "../../
 import { newId } from "../../shared/ids.ts";
 import { DEFAULT_ROOM_LIMITS } from "../../shared/limits.ts";
 import { ACTOR_COLUMNS, type ActorRow, toActor } from "../identity/actors.ts";
-import { type Flag, isoTime, type Reader, type Writer } from "../store/store.ts";
+import { type Flag, isoTime, type Reader } from "../store/store.ts";
 
 export interface Seat {
   readonly actor: Actor;
@@ -97,16 +97,4 @@ async function loadRoom(db: Reader, id: string): Promise<Pick<Roster, "details" 
 
 export function newStamp(): string {
   return newId("s");
-}
-
-/** For after an actor's row has changed, and before the transaction has locked any room. Gives the rooms' ids. */
-export async function restampRoomsOf(tx: Writer, handle: string): Promise<string[]> {
-  const rooms = await tx.all<{ roomId: string }>(
-    `SELECT room_id FROM room_heads WHERE room_id IN (SELECT room_id FROM members WHERE handle = $1)
-     ORDER BY room_id FOR UPDATE`,
-    handle,
-  );
-  const roomIds = rooms.map(({ roomId }) => roomId);
-  tx.run("UPDATE room_heads SET stamp = $2 WHERE room_id = ANY($1)", roomIds, newStamp());
-  return roomIds;
 }

@@ -2,6 +2,7 @@ import type { Actor } from "../../shared/entities/actor.ts";
 import type { Role } from "../../shared/entities/room.ts";
 import { RoomcallError } from "../../shared/errors.ts";
 import { MAX_MEMBERS } from "../../shared/limits.ts";
+import { claimWait, lockIfFree } from "../core/lock-order.ts";
 import type { Transaction } from "../core/transaction.ts";
 import { readActor } from "../identity/actors.ts";
 import { appendEvent } from "../log/append.ts";
@@ -21,9 +22,13 @@ function tell(tx: Transaction, handle: string, roomId: string, change: "added" |
 }
 
 /** Reads an actor who is about to be seated, and keeps it from changing until its rooms include this one. */
-export function readNewcomer(tx: Transaction, handle: string): Promise<Actor> {
-  tx.lock("SELECT 1 FROM actors WHERE handle = $1 FOR SHARE", handle);
-  return readActor(tx, handle);
+export async function readNewcomer(tx: Transaction, handle: string): Promise<Actor> {
+  const locking = claimWait(tx, "actor")
+    ? tx.lock("SELECT 1 FROM actors WHERE handle = $1 FOR SHARE", handle)
+    : lockIfFree(tx, "actor", handle);
+  // Asked together, they share a round trip.
+  const [, actor] = await Promise.all([locking, readActor(tx, handle)]);
+  return actor;
 }
 
 export function addSeats(tx: Transaction, room: LockedRoom, newcomers: { actor: Actor; role: Role }[]): void {
