@@ -7,6 +7,8 @@ import type { Transaction } from "./transaction.ts";
 const ROWS = {
   actor: { table: "actors", key: "handle", mode: "SHARE" },
   room: { table: "room_heads", key: "room_id", mode: "UPDATE" },
+  shelf: { table: "shelves", key: "shelf", mode: "UPDATE" },
+  content: { table: "contents", key: "sha256", mode: "UPDATE" },
   chain: { table: "chains", key: "id", mode: "UPDATE" },
   dailyTurns: { table: "daily_turns", key: "agent", mode: "UPDATE" },
 };
@@ -63,4 +65,9 @@ export async function lockIfFree<Row>(
   const row = await tx.get<Row>(`${sql} FOR ${mode} SKIP LOCKED`, id);
   if (row || !(await tx.get(sql, id))) return row;
   throw new RowIsBusy(tx, { kind, id });
+}
+
+/** For just before a statement that locks or writes this row, so that it cannot wait out of order. */
+export async function clearWay(tx: Transaction, kind: Kind, id: string): Promise<void> {
+  if (!claimWait(tx, kind)) await lockIfFree(tx, kind, id);
 }

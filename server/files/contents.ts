@@ -3,9 +3,10 @@ import { RoomcallError } from "../../shared/errors.ts";
 import { assertFileFits } from "../../shared/files.ts";
 import { newId } from "../../shared/ids.ts";
 import { DAY_MS } from "../../shared/limits.ts";
+import { clearWay } from "../core/lock-order.ts";
 import type { Transaction } from "../core/transaction.ts";
 import { giveWay, giveWayToWrite } from "../store/pace.ts";
-import type { Reader, Store, Writer } from "../store/store.ts";
+import type { Reader, Store } from "../store/store.ts";
 
 // Bytes, stored once by their SHA-256 for as long as anything holds them. A holder is the id of whatever needs
 // them, such as a file or a handoff's revision. Nothing here checks access.
@@ -25,6 +26,7 @@ interface Upload extends Content {
 
 export type ByteSource = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
+const HOLD = "INSERT INTO content_holds (sha256, holder) VALUES ($1, $2) ON CONFLICT DO NOTHING";
 const INSERT_CHUNK = "INSERT INTO chunks (upload_id, number, bytes) VALUES ($1, $2, $3)";
 
 /**
@@ -58,13 +60,13 @@ export async function storeStream<Result>(
 }
 
 /** Makes an upload stored content, unless the same bytes already are, and holds it. */
-export async function keepUpload(tx: Writer, upload: Upload, holder: string): Promise<Content> {
+export async function keepUpload(tx: Transaction, upload: Upload, holder: string): Promise<Content> {
   if (await claimHash(tx, upload, holder)) tx.run("DELETE FROM uploads WHERE id = $1", upload.uploadId);
   return { sha256: upload.sha256, size: upload.size };
 }
 
 /** Stores and holds bytes inside a transaction: for what is small, since other writes wait meanwhile. */
-export async function storeBytes(tx: Writer, bytes: Uint8Array, holder: string): Promise<Content> {
+export async function storeBytes(tx: Transaction, bytes: Uint8Array, holder: string): Promise<Content> {
   assertFileFits(bytes.length);
   const content = { sha256: createHash("sha256").update(bytes).digest("hex"), size: bytes.length };
   const uploadId = newId("upl");
@@ -77,7 +79,8 @@ export async function storeBytes(tx: Writer, bytes: Uint8Array, holder: string):
 }
 
 /** Whether the upload is the first with its hash. Either way the content's row is locked, and held. */
-async function claimHash(tx: Writer, { sha256, uploadId, size }: Upload, holder: string): Promise<boolean> {
+async function claimHash(tx: Transaction, { sha256, uploadId, size }: Upload, holder: string): Promise<boolean> {
+  await clearWay(tx, "content", sha256);
   const stored = await tx.get<{ uploadId: string }>(
     `INSERT INTO contents (sha256, upload_id, size) VALUES ($1, $2, $3)
      ON CONFLICT (sha256) DO UPDATE SET size = $3 RETURNING upload_id`,
@@ -85,20 +88,21 @@ async function claimHash(tx: Writer, { sha256, uploadId, size }: Upload, holder:
     uploadId,
     size,
   );
-  await holdContent(tx, sha256, holder);
+  tx.run(HOLD, sha256, holder);
   return stored?.uploadId === uploadId;
 }
 
 /** Keeps content until `holder` lets go. Gives nothing if it is not stored. */
-export async function holdContent(tx: Writer, sha256: string, holder: string): Promise<Content | undefined> {
+export async function holdContent(tx: Transaction, sha256: string, holder: string): Promise<Content | undefined> {
+  await clearWay(tx, "content", sha256);
   const content = await tx.get<Content>("SELECT sha256, size FROM contents WHERE sha256 = $1 FOR UPDATE", sha256);
-  if (content)
-    tx.run("INSERT INTO content_holds (sha256, holder) VALUES ($1, $2) ON CONFLICT DO NOTHING", sha256, holder);
+  if (content) tx.run(HOLD, sha256, holder);
   return content;
 }
 
 /** LOG-5: the last holder to let go erases the content. */
 export async function letGoOfContent(tx: Transaction, sha256: string, holder: string): Promise<void> {
+  await clearWay(tx, "content", sha256);
   const content = await tx.get<Upload>("SELECT * FROM contents WHERE sha256 = $1 FOR UPDATE", sha256);
   tx.run("DELETE FROM content_holds WHERE sha256 = $1 AND holder = $2", sha256, holder);
   if (!content || (await tx.get("SELECT 1 FROM content_holds WHERE sha256 = $1 LIMIT 1", sha256))) return;

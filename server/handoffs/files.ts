@@ -6,6 +6,7 @@ import { RoomcallError } from "../../shared/errors.ts";
 import { UNKNOWN_MEDIA_TYPE } from "../../shared/files.ts";
 import { isSafePath, MAX_HANDOFF_FILES, MAX_INLINE_FILE_BYTES } from "../../shared/handoff-files.ts";
 import type { FileChange } from "../../shared/operations/handoffs.ts";
+import type { Transaction } from "../core/transaction.ts";
 import { holdContent, readContent, storeBytes } from "../files/contents.ts";
 import { readFileAs } from "../files/rows.ts";
 import type { Reader, Store, Writer } from "../store/store.ts";
@@ -62,7 +63,12 @@ interface FileSources {
 }
 
 /** A revision's files: those carried over, then the room's, then the author's changes, each replacing by name. */
-export async function reviseFiles(tx: Writer, binder: Binder, author: Actor, sources: FileSources): Promise<Ref[]> {
+export async function reviseFiles(
+  tx: Transaction,
+  binder: Binder,
+  author: Actor,
+  sources: FileSources,
+): Promise<Ref[]> {
   const refs = new Map(sources.carried);
   const changes = sources.changes ?? [];
   const keep = ({ name, contentType, size, sha256 }: HandoffFile): void => {
@@ -85,7 +91,7 @@ export async function reviseFiles(tx: Writer, binder: Binder, author: Actor, sou
   return [...refs].sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
-async function storeChange(tx: Writer, binder: Binder, author: Actor, change: FileChange): Promise<HandoffFile> {
+async function storeChange(tx: Transaction, binder: Binder, author: Actor, change: FileChange): Promise<HandoffFile> {
   const { name, fileId, text, base64, contentType } = change;
   if (fileId !== undefined) {
     const file = await readFileAs(tx, author, fileId);

@@ -8,7 +8,6 @@ import type { ServerNode } from "../core/node.ts";
 import type { Transaction } from "../core/transaction.ts";
 import type { Roster } from "../rooms/roster.ts";
 import { giveWayToWrite } from "../store/pace.ts";
-import type { Writer } from "../store/store.ts";
 import { type Binder, keepItem } from "./items.ts";
 import { noteLeftovers } from "./rows.ts";
 import type { Ref } from "./seals.ts";
@@ -36,7 +35,7 @@ export interface Taken {
 /** Snapshots a room into a handoff's binder, by default that of a new handoff. */
 export type TakeSnapshot = (tx: Transaction, room: Roster, selection: Selection, binder?: Binder) => Promise<Taken>;
 
-type Step = <Result>(work: (tx: Writer) => Promise<Result>) => Promise<Result>;
+type Step = <Result>(work: (tx: Transaction) => Promise<Result>) => Promise<Result>;
 
 class TooLargeForOneStep extends Error {
   readonly binder: Binder;

@@ -1,4 +1,4 @@
-import { claimWait, lockIfFree } from "../core/lock-order.ts";
+import { clearWay } from "../core/lock-order.ts";
 import type { Transaction } from "../core/transaction.ts";
 import type { Flag, Reader, Writer } from "../store/store.ts";
 import { freshAllowance, type Spent } from "./allowance.ts";
@@ -13,7 +13,7 @@ export interface StoredChain {
 }
 
 export async function lockChain(tx: Transaction, id: string): Promise<StoredChain> {
-  if (!claimWait(tx, "chain")) await lockIfFree(tx, "chain", id);
+  await clearWay(tx, "chain", id);
   tx.run(
     "INSERT INTO chains (id, room_id, stopped, spent) SELECT id, room_id, 0, $2 FROM messages WHERE id = $1 ON CONFLICT DO NOTHING",
     id,

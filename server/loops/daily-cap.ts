@@ -1,5 +1,5 @@
 import { DAY_MS } from "../../shared/limits.ts";
-import { claimWait, lockIfFree } from "../core/lock-order.ts";
+import { clearWay } from "../core/lock-order.ts";
 import type { Transaction } from "../core/transaction.ts";
 
 export function nextMidnight(now: number): number {
@@ -8,7 +8,7 @@ export function nextMidnight(now: number): number {
 
 /** LOOP-5: counts a turn against an agent's cap for the UTC day, unless none is left. Only capped agents are counted. */
 export async function takeDailyTurn(tx: Transaction, agent: string, cap: number): Promise<boolean> {
-  if (!claimWait(tx, "dailyTurns")) await lockIfFree(tx, "dailyTurns", agent);
+  await clearWay(tx, "dailyTurns", agent);
   const taken = await tx.get(
     `INSERT INTO daily_turns (agent, day, turns) VALUES ($1, $2, 1)
      ON CONFLICT (agent) DO UPDATE SET day = $2, turns = CASE WHEN daily_turns.day = $2 THEN daily_turns.turns + 1 ELSE 1 END

@@ -1,6 +1,7 @@
 import type { Actor } from "../../shared/entities/actor.ts";
 import type { Memory, MemoryScope } from "../../shared/entities/memory.ts";
 import { RoomcallError } from "../../shared/errors.ts";
+import { clearWay } from "../core/lock-order.ts";
 import type { Transaction } from "../core/transaction.ts";
 import { readTeamName } from "../identity/teams.ts";
 import { lockRoomToWrite, readRoomAs } from "../rooms/access.ts";
@@ -85,6 +86,7 @@ export async function readShelves(
 export async function lockShelf(tx: Transaction, shelf: Shelf, writer?: Actor): Promise<void> {
   const { roomId } = placeOf(shelf);
   if (roomId !== null) await (writer ? lockRoomToWrite(tx, writer.handle, roomId) : lockRoom(tx, roomId));
+  await clearWay(tx, "shelf", shelf);
   tx.run(
     `INSERT INTO shelves (shelf, stamp, memories, words) VALUES ($1, $2, 0, 0)
      ON CONFLICT (shelf) DO UPDATE SET stamp = $2`,

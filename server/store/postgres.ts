@@ -18,10 +18,13 @@ export interface PostgresOptions {
 /**
  * The timeouts keep a node that stalls while it holds a room's lock from holding up the others for long.
  * LOG-1 does not survive `synchronous_commit = off`, whatever the database's default is.
+ * A deadlock stops its rooms until Postgres looks for one, which only a superuser may have it do sooner.
  */
 function sessionSetup(timeoutMs: number): string {
   return `SET statement_timeout = ${timeoutMs}; SET idle_in_transaction_session_timeout = ${timeoutMs}; SET jit = off;
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
+    SELECT set_config('deadlock_timeout', '100ms', false)
+      WHERE current_setting('is_superuser') = 'on' AND current_setting('deadlock_timeout') = '1s';
     SELECT pg_advisory_lock_shared(${IN_USE_LOCK})`;
 }
 

@@ -115,3 +115,29 @@ test("LOOP-5: a post that starts the turns of two capped agents counts them in o
   expect(awaited).toEqual(["daily_turns coder", "daily_turns tester", ...rooms(roomId)]);
   expect(await query(world.settings, "SELECT turns::int FROM daily_turns")).toEqual([{ turns: 2 }, { turns: 2 }]);
 });
+
+test("an import takes its shelves in order, and after its rooms, whatever the order of its lines", async () => {
+  const { world, ana, roomId } = await openRoom();
+  const places = [{ scope: "workspace" }, { scope: "team" }, { scope: "room", roomId }];
+  const load = (text) => ana.call("memory.import", { memories: places.map((place) => ({ ...place, text })) });
+  await load("The first fact");
+
+  const awaited = await runPastObstacles(world, () => load("The second fact"));
+
+  const shelves = [`room:${roomId}`, "team:default", "workspace:"].map((shelf) => `shelves ${shelf}`);
+  expect(awaited).toEqual([...rooms(roomId), ...shelves]);
+  expect((await ana.call("memory.search", { query: "second" })).memories).toHaveLength(3);
+});
+
+test.each([
+  ["one", "two"],
+  ["two", "one"],
+])("a handoff with the files %s and %s takes their contents in order", async (...texts) => {
+  const files = texts.map((text) => ({ name: `${text}.txt`, text }));
+  const { world, ana, roomId, revision } = await startHandoff({ files });
+  const again = () => ana.call("handoff.create", { roomId, title: "Again", to: "fixer", record: RECORD, files });
+
+  const awaited = await runPastObstacles(world, again);
+
+  expect(awaited).toEqual(expect.arrayContaining(revision.files.map(({ sha256 }) => `contents ${sha256}`)));
+});

@@ -3,7 +3,14 @@ import { expect, onTestFinished } from "vitest";
 import { query } from "../support/stored.ts";
 import type { World } from "../support/world.ts";
 
-const KEYS_IN_ORDER = { actors: "handle", room_heads: "room_id", chains: "id", daily_turns: "agent" };
+const KEYS_IN_ORDER = {
+  actors: "handle",
+  room_heads: "room_id",
+  shelves: "shelf",
+  contents: "sha256",
+  chains: "id",
+  daily_turns: "agent",
+};
 
 /** A connection that locks one row behind the server's back. */
 async function openObstacle(databaseUrl, table, key, id) {

@@ -3,6 +3,7 @@ import { withDefaults } from "../../server/settings.ts";
 import { openStore } from "../../server/store/open.ts";
 import { startPostgres } from "../support/postgres.ts";
 import { startProxy } from "../support/proxy.ts";
+import { query } from "../support/stored.ts";
 import { codeOf } from "../support/user.ts";
 import { freshStore } from "../support/world.ts";
 import { startPair } from "./pair.ts";
@@ -120,4 +121,18 @@ test("two writes that deadlock both commit", async () => {
 
   expect(await Promise.all([lockBoth(1, 2), lockBoth(2, 1)])).toEqual([1, 2]);
   expect(holding).toBe(3);
+});
+
+test("a deadlock is looked for sooner where the role may ask for that, and a role that may not still works", async () => {
+  const place = await freshStore();
+  const [{ role }] = await query(place, "SELECT current_schema() AS role");
+  await query(place, `CREATE ROLE ${role} LOGIN; ALTER SCHEMA ${role} OWNER TO ${role}`);
+  const stores = [
+    await openEmptyStore(),
+    await openEmptyStore({ databaseUrl: Object.assign(new URL(place.databaseUrl), { username: role }).href }),
+  ];
+
+  const settings = await Promise.all(stores.map((store) => store.read((db) => db.get("SHOW deadlock_timeout"))));
+
+  expect(settings).toEqual([{ deadlockTimeout: "100ms" }, { deadlockTimeout: "1s" }]);
 });

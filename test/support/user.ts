@@ -107,7 +107,11 @@ export class User {
       pushes,
       events: () => pushes<{ events: RoomEvent[] }>("events").flatMap(({ events }) => events),
       /** Resolves to the whole reply, refusals too. */
-      emit: (name: string, input?: unknown) => socket.timeout(10_000).emitWithAck(name, input),
+      emit: (name: string, input?: unknown) =>
+        socket
+          .timeout(10_000)
+          .emitWithAck(name, input)
+          .catch((cause) => Promise.reject(new Error(`${name} of @${this.handle} got no answer: ${cause.message}`))),
     };
   }
 }
