@@ -48,6 +48,29 @@ export class RoomcallError extends Error {
   }
 }
 
+/** What is wrong with one field of a call. */
+export interface FieldIssue {
+  /** Its path, such as `record.decisions.0.summary`. */
+  field: string;
+  /** Written to follow the field's name or a form's label, such as "must not be blank". */
+  problem: string;
+}
+
+export function refuseFields(code: ErrorCode, issues: FieldIssue[], details?: ErrorDetails): RoomcallError {
+  const message = issues.map(({ field, problem }) => `${field}: ${problem}`).join("; ");
+  return new RoomcallError(code, message, { ...details, issues });
+}
+
+export function refuseField(code: ErrorCode, field: string, problem: string, details?: ErrorDetails): RoomcallError {
+  return refuseFields(code, [{ field, problem }], details);
+}
+
+/** The fields that a refusal is about, so that a form can name them by its own labels. */
+export function fieldIssuesOf(error: unknown): FieldIssue[] {
+  const issues = error instanceof RoomcallError ? error.details?.issues : undefined;
+  return Array.isArray(issues) ? issues : [];
+}
+
 export function hasCode(error: unknown, ...codes: ErrorCode[]): error is RoomcallError {
   return error instanceof RoomcallError && codes.includes(error.code);
 }

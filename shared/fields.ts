@@ -12,7 +12,7 @@ export const seq = z.int().min(0);
 export const handle = z
   .string()
   .overwrite(normalizeHandle)
-  .refine(isHandle, "must be 1 to 32 of a-z, 0-9, _ and -, starting and ending with a letter or digit")
+  .refine(isHandle, "must have 1 to 32 letters (a to z), digits, - or _, and start and end with a letter or digit")
   .describe("A handle, in any letter case, with or without @");
 
 export function handles(most: number, what: string): z.ZodArray<typeof handle> {

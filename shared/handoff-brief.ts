@@ -1,4 +1,5 @@
 import type { Anchor, Annotation, Revision } from "./entities/handoff.ts";
+import { describeBytes } from "./limits.ts";
 
 /** "report.sql, lines 3 to 5" */
 export function describeAnchor(anchor: Anchor | null): string {
@@ -92,7 +93,7 @@ export function writeBrief(title: string, revision: Revision, openAnnotations: A
         ),
       ]),
     ),
-    ...section("Files", bullets(revision.files.map(({ name, size }) => `${name} (${size} bytes)`))),
+    ...section("Files", bullets(revision.files.map(({ name, size }) => `${name} (${describeBytes(size)})`))),
     ...section("Redacted", bullets(revision.redacted.map(({ id }) => id))),
   ];
   return `${blocks.join("\n\n")}\n`;

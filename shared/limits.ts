@@ -54,8 +54,9 @@ export function fitsBytes(text: string, maxBytes: number): boolean {
   return text.length <= maxBytes && encoder.encode(text).length <= maxBytes;
 }
 
-/** "256 KiB (262144 bytes)" */
+/** "256 KiB" */
 export function describeBytes(bytes: number): string {
+  if (bytes < KIB) return bytes === 1 ? "1 byte" : `${bytes} bytes`;
   const [unit, name] = bytes >= GIB ? [GIB, "GiB"] : bytes >= MIB ? [MIB, "MiB"] : [KIB, "KiB"];
-  return `${Number((bytes / unit).toFixed(2))} ${name} (${bytes} bytes)`;
+  return `${Number((bytes / unit).toFixed(2))} ${name}`;
 }

@@ -72,12 +72,8 @@ export const HandoffRecord = z
   .meta({ id: "HandoffRecord" });
 export type HandoffRecord = z.infer<typeof HandoffRecord>;
 
-/** Says what is wrong with the form that was meant, where zod would only say that no form fits. */
-function explainUnion(issue: z.core.$ZodRawIssue): string | undefined {
-  if (issue.code !== "invalid_union" || issue.input === undefined) return undefined;
-  const meant = issue.errors.find((found) => found.some(({ code, path }) => code !== "invalid_type" || path.length));
-  const problems = meant?.map(({ path, message }) => `${path.join(".")} ${message}`.trim());
-  return problems?.join(", ") ?? "must be text, or have the fields of the record format";
+function explainUnion({ input }: z.core.$ZodRawIssue): string | undefined {
+  return input === undefined ? undefined : "must be text, or have the fields of the record format";
 }
 
 function orText<Full extends z.ZodType>(full: Full): z.ZodUnion<[typeof line, Full]> {

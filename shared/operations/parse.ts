@@ -1,7 +1,8 @@
 import type { z } from "zod";
-import { RoomcallError } from "../errors.ts";
+import { RoomcallError, refuseField, refuseFields } from "../errors.ts";
 import { TOO_LARGE } from "../fields.ts";
 import { describeBytes, MAX_JSON_DEPTH, MAX_JSON_VALUES, MAX_REQUEST_BYTES, MAX_TEXT_BYTES } from "../limits.ts";
+import { describeProblem, inMeantForm } from "./problems.ts";
 
 const MOST_ISSUES = 10;
 const BYTES_A_VALUE = 32;
@@ -9,14 +10,13 @@ const BYTES_A_VALUE = 32;
 /** Checks outside data against a schema, and refuses it with the name of each field that is wrong. */
 export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
   assertStorable(input, []);
-  const result = schema.safeParse(input, { error: nameMissing });
+  const result = schema.safeParse(input, { error: describeProblem });
   if (result.success) return result.data;
 
-  const found = result.error.issues.slice(0, MOST_ISSUES);
+  const found = result.error.issues.slice(0, MOST_ISSUES).flatMap(inMeantForm).slice(0, MOST_ISSUES);
   const issues = found.map((issue) => ({ field: fieldName(issue.path), problem: issue.message.slice(0, 300) }));
   const tooLarge = found.some((issue) => issue.code === "custom" && issue.params === TOO_LARGE);
-  const message = issues.map(({ field, problem }) => `${field}: ${problem}`).join("; ");
-  throw new RoomcallError(tooLarge ? "too_large" : "invalid", message, { issues });
+  throw refuseFields(tooLarge ? "too_large" : "invalid", issues);
 }
 
 /**
@@ -71,10 +71,6 @@ export function assertSmallEnough(input: unknown): number {
   return chars + BYTES_A_VALUE * values.length;
 }
 
-function nameMissing(issue: z.core.$ZodRawIssue): string | undefined {
-  return issue.input === undefined ? "is required" : undefined;
-}
-
 function fieldName(path: readonly PropertyKey[]): string {
   return path.map(String).join(".").slice(0, 200).toWellFormed() || "input";
 }
@@ -82,14 +78,14 @@ function fieldName(path: readonly PropertyKey[]): string {
 /** Postgres refuses NUL and lone surrogates and SQLite mangles them, so neither store is offered any. */
 function assertStorable(value: unknown, path: string[]): void {
   if (typeof value === "string") {
-    if (value.includes("\0")) throw new RoomcallError("invalid", `${fieldName(path)}: must not contain NUL`);
-    if (!value.isWellFormed()) throw new RoomcallError("invalid", `${fieldName(path)}: has a lone surrogate`);
+    if (value.includes("\0")) throw refuseField("invalid", fieldName(path), `must not contain NUL`);
+    if (!value.isWellFormed()) throw refuseField("invalid", fieldName(path), `has a lone surrogate`);
   }
   if (typeof value !== "object" || value === null) return;
-  if (ArrayBuffer.isView(value)) throw new RoomcallError("invalid", `${fieldName(path)}: must be JSON, not bytes`);
+  if (ArrayBuffer.isView(value)) throw refuseField("invalid", fieldName(path), `must be JSON, not bytes`);
   if (path.length >= MAX_JSON_DEPTH) {
     const field = fieldName(path.slice(0, 1));
-    throw new RoomcallError("too_large", `${field}: is nested deeper than the limit of ${MAX_JSON_DEPTH} levels`);
+    throw refuseField("too_large", field, `is nested deeper than the limit of ${MAX_JSON_DEPTH} levels`);
   }
   for (const [name, item] of Object.entries(value)) {
     assertStorable(name, path);

@@ -49,6 +49,7 @@ export function instructionsFor({ kind, inbox }: ToolUser): string {
 
 /** A refusal as a model reads it. Its details may hold what to try next, such as the head of a handoff. */
 export function describeRefusal(error: RoomcallError): string {
-  const details = error.code === "invalid" || !error.details ? "" : ` ${JSON.stringify(error.details)}`;
+  const { issues: _inMessage, ...rest } = error.details ?? {};
+  const details = error.code === "invalid" || Object.keys(rest).length === 0 ? "" : ` ${JSON.stringify(rest)}`;
   return `${error.code}: ${error.message}${details}`;
 }

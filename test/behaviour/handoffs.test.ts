@@ -11,7 +11,7 @@ describe("the record", () => {
 
     expect(await create({})).toBe("invalid: record.objective: is required; record.nextAction: is required");
     expect(await create({ ...RECORD, objective: {}, nextAction: " " })).toMatch(
-      /objective: summary is required.*nextAction.*blank/,
+      /objective.summary: is required.*nextAction.*blank/,
     );
     expect(await create({ ...RECORD, decisions: ["a", { rationale: "b" }] })).toMatch(
       /record.decisions: 1 summary is required/,

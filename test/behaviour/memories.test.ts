@@ -252,7 +252,7 @@ test("MEM-1: only readers write, observers only read, and a workspace Memory is 
     [() => scout.call("memory.update", { memoryId, ttlMs: 1 }), refusal("forbidden", "@ana")],
     [() => ana.call("memory.save", { scope: "room", text: "x" }), refusal("invalid", "roomId")],
     [() => ana.call("memory.save", { scope: "private" }), refusal("invalid", "text")],
-    [() => ana.call("memory.save", { scope: "private", value: "x".repeat(262_144) }), refusal("too_large", "262144")],
+    [() => ana.call("memory.save", { scope: "private", value: "x".repeat(262_144) }), refusal("too_large", "256 KiB")],
   ] as const) {
     await expect(attempt()).rejects.toMatchObject(expected);
   }

@@ -52,7 +52,7 @@ def encode(fields: Fields) -> str:
     except (TypeError, ValueError, RecursionError) as error:
         raise RoomcallError("invalid", f"The call cannot be sent as JSON: {error}") from None
     if len(text) > MAX_REQUEST_BYTES:
-        raise RoomcallError("too_large", f"The call is over the limit of {MAX_REQUEST_BYTES} bytes.")
+        raise RoomcallError("too_large", f"The call is over the limit of {MAX_REQUEST_BYTES // 2**20} MiB.")
     return text
 
 

@@ -26,7 +26,7 @@ class Client(Caller):
         """Uploads a file. Pass its id in `files` to attach it to a message."""
         body = _bytes_of(content, MAX_FILE_BYTES + 1)
         if len(body) > MAX_FILE_BYTES:
-            raise RoomcallError("too_large", f"The file is over the limit of {MAX_FILE_BYTES} bytes.")
+            raise RoomcallError("too_large", f"The file is over the limit of {MAX_FILE_BYTES // 2**20} MiB.")
         query = urlencode({"roomId": room_id, "name": name, "key": new_id("key")})
         file: types.RoomFile = self._post(f"{FILES_PATH}?{query}", body, media_type, Patience(60))["file"]
         return file

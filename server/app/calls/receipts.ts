@@ -1,7 +1,7 @@
 import { createCipheriv, createDecipheriv, createHmac, hash, randomBytes } from "node:crypto";
 import type { Message } from "../../../shared/entities/message.ts";
 import type { Question } from "../../../shared/entities/question.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { type RoomcallError, refuseField } from "../../../shared/errors.ts";
 import { messageForReplay } from "../../content/messages/replay.ts";
 import { filterHandoffReplay, type HandoffResult } from "../../features/handoffs/replay.ts";
 import { readQuestionAs } from "../../features/questions/rows.ts";
@@ -59,7 +59,7 @@ async function doOrRecall<Result extends object>(
   if (receipt) {
     // A receipt from release 0.1.0 has the members in the order they were sent.
     if (receipt.fingerprint !== fingerprint && receipt.fingerprint !== fingerprintOf(operation, input)) {
-      throw new RoomcallError("conflict", "key: was already used for a call with other content. Use a new key.");
+      throw refuseField("conflict", "key", "was already used for a call with other content. Use a new key.");
     }
     if (receipt.result === "") throw resultWasDeleted();
     return repeatResult<Result>(tx, caller, secret ? unseal(identity, receipt.result) : receipt.result);
@@ -91,7 +91,7 @@ async function repeatResult<Result>(tx: Transaction, caller: Caller, kept: strin
 }
 
 function resultWasDeleted(): RoomcallError {
-  return new RoomcallError("not_found", "key: was used for a call whose result has since been deleted.");
+  return refuseField("not_found", "key", "was used for a call whose result has since been deleted.");
 }
 
 function fingerprintOf(operation: string, input: object): string {
@@ -134,7 +134,7 @@ function unseal(identity: Identity, text: string): string {
   try {
     return Buffer.concat([decipher.update(bytes.subarray(28)), decipher.final()]).toString();
   } catch {
-    throw new RoomcallError("conflict", "key: made a secret that only the credential which first used it can read.");
+    throw refuseField("conflict", "key", "made a secret that only the credential which first used it can read.");
   }
 }
 

@@ -1,5 +1,5 @@
 import type { RoomFile } from "../../../shared/entities/file.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { refuseField } from "../../../shared/errors.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import type { Caller } from "../../workspace/identity/caller.ts";
 import { readableRoomIds } from "../../workspace/rooms/access.ts";
@@ -31,6 +31,6 @@ export async function attachFiles(
   return [...new Set(fileIds)].map((id) => {
     const row = rows.find((attached) => attached.id === id);
     if (row) return toFile(row);
-    throw new RoomcallError("invalid", `files: ${id} is not an upload of yours that waits to be attached. Upload it.`);
+    throw refuseField("invalid", "files", `${id} is not an upload of yours that waits to be attached. Upload it.`);
   });
 }

@@ -1,4 +1,4 @@
-import { RoomcallError } from "../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import type { Reader } from "../../kernel/store/store.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import { readActor } from "../../workspace/identity/actors.ts";
@@ -35,8 +35,8 @@ export function assertVersion(row: MemoryRow | undefined, expected: number | und
   const version = row?.version ?? 0;
   if (expected === undefined || expected === version) return;
   const found = row ? `the Memory is at version ${version}, by @${row.author}` : "there is no such Memory yet";
-  const message = `expectedVersion: is ${expected}, but ${found}. Read it again, and retry from that.`;
-  throw new RoomcallError("conflict", message, { version, ...(row && { memoryId: row.id }) });
+  const problem = `is ${expected}, but ${found}. Read it again, and retry from that.`;
+  throw refuseField("conflict", "expectedVersion", problem, { version, ...(row && { memoryId: row.id }) });
 }
 
 /** Anyone may add a version to a workspace Memory, because that can be undone. Erasing cannot, so it is restricted. */

@@ -1,4 +1,4 @@
-import { RoomcallError } from "../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import type { Caller } from "../../workspace/identity/caller.ts";
@@ -24,7 +24,7 @@ export async function updateMemory(
   const duplicate = await findByIdentity(tx, after.scopeKey, identityOf(after));
   if (duplicate && duplicate.id !== after.id) {
     if (isLive(duplicate, tx.now)) {
-      throw new RoomcallError("conflict", "text: is what another Memory already says.", { memoryId: duplicate.id });
+      throw refuseField("conflict", "text", "is what another Memory already says.", { memoryId: duplicate.id });
     }
     eraseMemory(tx, duplicate);
   }

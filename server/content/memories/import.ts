@@ -1,4 +1,4 @@
-import { RoomcallError } from "../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import { newId } from "../../../shared/ids.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
@@ -21,7 +21,7 @@ export async function importMemories(
   const parts = input.importId === undefined ? [] : await readParts(tx, author, input.importId);
   const memories = [...parts.flat(), ...input.memories];
   if (memories.length > MAX_IMPORTED) {
-    throw new RoomcallError("too_large", `memories: is over the limit of ${MAX_IMPORTED} in one import. Split it.`);
+    throw refuseField("too_large", "memories", `is over the limit of ${MAX_IMPORTED} in one import. Split it.`);
   }
   const result = { importId: input.importId ?? newId("imp"), created: 0, updated: 0, unchanged: 0 };
   if (input.more) {
@@ -46,7 +46,7 @@ export async function importMemories(
 async function readParts(tx: Transaction, author: Caller, importId: string): Promise<Imported[][]> {
   const sql = "SELECT memories FROM import_parts WHERE import_id = $1 AND handle = $2 ORDER BY part FOR UPDATE";
   const parts = await tx.all<{ memories: string }>(sql, importId, author.handle);
-  if (parts.length === 0) throw new RoomcallError("not_found", "importId: is not an unfinished import of yours.");
+  if (parts.length === 0) throw refuseField("not_found", "importId", "is not an unfinished import of yours.");
   return parts.map(({ memories }) => JSON.parse(memories));
 }
 

@@ -1,4 +1,4 @@
-import { RoomcallError } from "../../../shared/errors.ts";
+import { refuseField } from "../../../shared/errors.ts";
 import type { Parsed } from "../../../shared/operations/index.ts";
 import type { Reader } from "../../kernel/store/store.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
@@ -50,13 +50,13 @@ export async function nextVersion(
   assertMayPin(author, row, changes.pinned);
   const sourceMessageId = changes.sourceMessageId ?? null;
   if (sourceMessageId !== null && !(await maySeeMessage(tx, author, sourceMessageId))) {
-    throw new RoomcallError("not_found", "sourceMessageId: is not a message of a room that you are a member of.");
+    throw refuseField("not_found", "sourceMessageId", "is not a message of a room that you are a member of.");
   }
   const version = { version: row.version + 1, author: author.handle, sourceMessageId, updatedAt: tx.now };
   const origins = await originsAfter(tx, author, row, kindOfChange(row, changes), changes);
   const next = { ...withChanges(row, changes), ...version, origins };
   if (next.text === "" && next.value === "null") {
-    throw new RoomcallError("invalid", "text: is required, unless there is a value");
+    throw refuseField("invalid", "text", "is required, unless there is a value");
   }
   return withExpiry(tx, author, next, changes.ttlMs);
 }

@@ -1,5 +1,5 @@
 import type { Memory } from "../../../shared/entities/memory.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { refuseField } from "../../../shared/errors.ts";
 import { newId } from "../../../shared/ids.ts";
 import { STATE_NAMESPACE } from "../../../shared/memory-state.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
@@ -55,11 +55,11 @@ export async function findExistingOrBlank(
   const blank = blankMemory(tx, author, scopeKey, input);
   const found = await findByIdentity(tx, scopeKey, identityOf(withChanges(blank, input)));
   if (author.reach && parseScopeKey(scopeKey).scope === "private" && input.namespace.startsWith(STATE_NAMESPACE))
-    throw new RoomcallError("forbidden", `namespace: ${STATE_NAMESPACE} holds a program's own state. Choose another.`);
+    throw refuseField("forbidden", "namespace", `${STATE_NAMESPACE} holds a program's own state. Choose another.`);
   if (found && isLive(found, tx.now)) {
     if (repeatsExactly(found, input) || (await isWithinReach(tx, author, found))) return { row: found, exists: true };
     const field = found.name === null ? "text" : "name";
-    throw new RoomcallError("conflict", `${field}: belongs to a Memory that this turn cannot reach. Choose another.`);
+    throw refuseField("conflict", field, `belongs to a Memory that this turn cannot reach. Choose another.`);
   }
   if (found) eraseMemory(tx, found);
   return { row: blank, exists: false };

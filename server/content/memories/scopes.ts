@@ -1,6 +1,6 @@
 import type { Actor } from "../../../shared/entities/actor.ts";
 import type { Memory, MemoryScope } from "../../../shared/entities/memory.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import { lockInOrder } from "../../kernel/lock-order.ts";
 import type { Reader } from "../../kernel/store/store.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
@@ -36,7 +36,7 @@ export async function chooseScope(db: Reader, caller: Caller, { scope, roomId, t
   if (scope === "workspace") return WORKSPACE;
   if (scope === "private") return `private:${caller.handle}`;
   if (scope === "room") {
-    if (!roomId) throw new RoomcallError("invalid", "roomId: is required for the scope room");
+    if (!roomId) throw refuseField("invalid", "roomId", "is required for the scope room");
     return `room:${(await readRoomAs(db, caller, roomId)).id}`;
   }
   const name = team ? await readTeamName(db, team) : caller.teams[0];

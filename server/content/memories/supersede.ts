@@ -1,4 +1,4 @@
-import { RoomcallError } from "../../../shared/errors.ts";
+import { refuseField } from "../../../shared/errors.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import type { Caller } from "../../workspace/identity/caller.ts";
 import { assertMayErase, assertMayPin, readMemoryAs } from "./access.ts";
@@ -17,13 +17,10 @@ export async function readReplaced(
   await assertMayErase(tx, author, row);
   assertMayPin(author, row, false);
   if (row.scopeKey !== replacement.scopeKey) {
-    throw new RoomcallError(
-      "invalid",
-      "supersedes: must have the same scope, so that its readers can follow the link.",
-    );
+    throw refuseField("invalid", "supersedes", "must have the same scope, so that its readers can follow the link.");
   }
   if (row.id === replacement.id && row.name === null)
-    throw new RoomcallError("invalid", "supersedes: is the Memory being saved. Give the replacement another text.");
+    throw refuseField("invalid", "supersedes", "is the Memory being saved. Give the replacement another text.");
   return row;
 }
 

@@ -1,5 +1,5 @@
 import type { Invitation } from "../../../shared/entities/actor.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { refuseField } from "../../../shared/errors.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import type { ServerNode } from "../../kernel/node.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
@@ -30,7 +30,7 @@ export async function acceptInvitation(
   return node.write(async (tx) => {
     const invitation = await consumeInvitation(tx, input.code);
     const handle = invitation.handle ?? input.handle;
-    if (handle === undefined) throw new RoomcallError("invalid", "handle: is required");
+    if (handle === undefined) throw refuseField("invalid", "handle", "is required");
     if (invitation.handle === null) {
       const { teams, admin, createdBy } = invitation;
       const person = await insertActor(tx, { handle, kind: "person", displayName: input.displayName, teams, admin });
@@ -58,7 +58,7 @@ async function hashChosenPassword(
   const isRecovery = invitation.handle !== null && invitation.createdBy === null;
   if (isRecovery && node.settings.passwords === "off") return undefined;
   assertPasswordsOn(node);
-  if (password === undefined) throw new RoomcallError("invalid", "password: is required");
+  if (password === undefined) throw refuseField("invalid", "password", "is required");
   return hashPassword(password);
 }
 

@@ -1,5 +1,5 @@
 import type { Actor } from "../../../shared/entities/actor.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import { shareTeam } from "../../../shared/rights.ts";
 import { lockWorkspace } from "../../kernel/store/locks.ts";
@@ -42,13 +42,12 @@ function assertMayChange(caller: Caller, actor: Actor, changes: Changes): void {
   for (const [field, value] of Object.entries(changes)) {
     if (field === "teams" || field === "admin" || field === "startsChains") assertAdmin(caller, `change \`${field}\``);
     if (!isManager && !isSelfService(field, value)) throw new RoomcallError("forbidden", `${refusal} \`${field}\`.`);
-    if (actor.kind === "person" && AGENT_ONLY.includes(field))
-      throw new RoomcallError("invalid", `${field}: is for agents.`);
+    if (actor.kind === "person" && AGENT_ONLY.includes(field)) throw refuseField("invalid", field, `is for agents.`);
   }
   if (actor.kind !== "agent") return;
   if (changes.keepers) assertKeeper(caller, actor, `change who keeps @${actor.handle}`);
-  if (changes.admin) throw new RoomcallError("invalid", "admin: an agent cannot be an admin.");
-  if (changes.teams && changes.teams.length > 1) throw new RoomcallError("invalid", "teams: an agent has one team.");
+  if (changes.admin) throw refuseField("invalid", "admin", "an agent cannot be an admin.");
+  if (changes.teams && changes.teams.length > 1) throw refuseField("invalid", "teams", "an agent has one team.");
 }
 
 async function assertAnAdminRemains(tx: Transaction): Promise<void> {

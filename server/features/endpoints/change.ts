@@ -1,6 +1,6 @@
 import type { Actor } from "../../../shared/entities/actor.ts";
 import { ContextOptions } from "../../../shared/entities/turn.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import { DEFAULT_CONCURRENCY, DEFAULT_LEASE_MS, MINUTE_MS } from "../../../shared/limits.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import { newSigningSecret } from "../../kernel/outbound/signing.ts";
@@ -35,7 +35,7 @@ async function lockAsKeeper(
 ): Promise<EndpointRow | undefined> {
   const agent = await lockGrantee(tx, identity, handle);
   assertKeeper(caller, agent, `send @${handle}'s turns to a URL, which would read all of its rooms`);
-  if (agent.kind !== "agent") throw new RoomcallError("invalid", `handle: @${handle} is a person, and takes no turns.`);
+  if (agent.kind !== "agent") throw refuseField("invalid", "handle", `@${handle} is a person, and takes no turns.`);
   return findEndpoint(tx, handle);
 }
 
@@ -57,7 +57,7 @@ export function setEndpoint(call: Call, input: Parsed<"endpoint.set">): Promise<
     const url = given === undefined ? undefined : checkUrl(given, tx.node.settings.outboundAllow);
     const options = JSON.stringify({ ...(before ? optionsOf(before) : DEFAULTS), ...changes });
     if (before && (url?.href ?? before.url) === before.url) return { endpoint: save(tx, { ...before, options }) };
-    if (!url) throw new RoomcallError("invalid", "url: is required");
+    if (!url) throw refuseField("invalid", "url", "is required");
 
     await revokeCredentials(tx, handle, ({ kind }) => kind === "endpoint");
     const createdBy = call.caller.handle;

@@ -1,4 +1,4 @@
-import { RoomcallError } from "../../../shared/errors.ts";
+import { refuseField } from "../../../shared/errors.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import { addNotice } from "../../content/messages/add.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
@@ -20,7 +20,7 @@ export async function assignOwner(
   const actor = await lockJoiningActor(tx, handle);
   const room = await lockRoomAsAdmin(tx, roomId);
   assertNotDirect(room);
-  if (actor.kind !== "person") throw new RoomcallError("invalid", `handle: @${handle} is an agent. Name a person.`);
+  if (actor.kind !== "person") throw refuseField("invalid", "handle", `@${handle} is an agent. Name a person.`);
   await assertMayBring(tx, caller, actor);
   if (!isOwner(room, handle)) {
     const membership = room.members.get(handle);

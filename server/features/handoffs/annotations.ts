@@ -1,7 +1,7 @@
 import type { Actor } from "../../../shared/entities/actor.ts";
 import type { Annotation } from "../../../shared/entities/handoff.ts";
 import type { HandoffRecord } from "../../../shared/entities/handoff-record.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import { newId } from "../../../shared/ids.ts";
 import { describeBytes, MAX_READ_BYTES } from "../../../shared/limits.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
@@ -98,7 +98,7 @@ export async function annotate(
     const { handoff, access } = await lockHandoffAs(tx, caller, input.handoffId);
     if (access === "read") throw new RoomcallError("forbidden", "You are an observer in the handoff's room.");
     assertNotArchived(handoff);
-    if (refusal) throw new RoomcallError("invalid", refusal);
+    if (refusal) throw refuseField("invalid", refusal.field, refusal.problem);
     await assertRoomFor(tx, handoff, input.text);
     const annotation: Annotation = {
       id: newId("ann"),
@@ -158,10 +158,7 @@ export async function resolveAnnotation(
     );
   const { number } = await readRevision(tx, handoff, input.revisionId);
   if (number < annotation.revision)
-    throw new RoomcallError(
-      "invalid",
-      `revisionId: is older than revision ${annotation.revision}, which was annotated.`,
-    );
+    throw refuseField("invalid", "revisionId", `is older than revision ${annotation.revision}, which was annotated.`);
   if (annotation.resolvedIn !== null && annotation.resolvedIn !== number)
     throw new RoomcallError("conflict", `The annotation was already resolved in revision ${annotation.resolvedIn}.`);
   saveHandoff(tx, handoff);

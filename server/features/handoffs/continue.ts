@@ -1,5 +1,5 @@
 import type { Party } from "../../../shared/entities/handoff-record.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import { listHandles } from "../../../shared/handles.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import { addNotice } from "../../content/messages/add.ts";
@@ -46,7 +46,7 @@ export function continueHandoff(call: Call, input: Parsed<"handoff.continue">): 
     let taken: TakenSnapshot | undefined;
     if (input.snapshot) {
       if (!room || !canRead(room, caller))
-        throw new RoomcallError("forbidden", "snapshot: only a member of the handoff's room can take a new one.");
+        throw refuseField("forbidden", "snapshot", "only a member of the handoff's room can take a new one.");
       assertCanWrite(room, caller.handle);
       taken = await take(tx, room, input.snapshot, handoff);
       await announceNewSnapshot(tx, room, handoff, caller.handle);

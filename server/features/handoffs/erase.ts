@@ -1,6 +1,6 @@
 import type { Actor } from "../../../shared/entities/actor.ts";
 import type { HandoffFile } from "../../../shared/entities/handoff.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { refuseField } from "../../../shared/errors.ts";
 import { DAY_MS } from "../../../shared/limits.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import { releaseContent } from "../../content/files/contents.ts";
@@ -52,7 +52,7 @@ export async function redactItem(
   );
   if (versions.length === 0 && !annotation) {
     const forms = "the id of a message, activity, Memory or annotation, file:<name>, record:<number> or note:<number>";
-    throw new RoomcallError("not_found", `item: is not in this handoff. Give ${forms}.`);
+    throw refuseField("not_found", "item", `is not in this handoff. Give ${forms}.`);
   }
   tx.run("UPDATE handoff_items SET salt = NULL, content = NULL WHERE handoff_id = $1 AND id = $2", handoff.id, item);
   if (item.startsWith("file:")) {

@@ -1,7 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import { lookup } from "mime-types";
 import type { HandoffFile } from "../../../shared/entities/handoff.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import { UNKNOWN_MEDIA_TYPE } from "../../../shared/files.ts";
 import { isSafePath, MAX_HANDOFF_FILES, MAX_INLINE_FILE_BYTES } from "../../../shared/handoff-files.ts";
 import type { FileChange } from "../../../shared/operations/handoffs.ts";
@@ -73,7 +73,7 @@ export async function readRoomFiles(db: Reader, range: SnapshotRange): Promise<H
 function assertFewFiles(count: number): void {
   if (count <= MAX_HANDOFF_FILES) return;
   const advice = "Remove some, or choose less of the room with `snapshot`.";
-  throw new RoomcallError("too_large", `files: is over the limit of ${MAX_HANDOFF_FILES} files a revision. ${advice}`);
+  throw refuseField("too_large", "files", `is over the limit of ${MAX_HANDOFF_FILES} files a revision. ${advice}`);
 }
 
 interface FileSources {
@@ -105,10 +105,10 @@ export async function reviseFiles(
   for (const [index, change] of changes.entries()) {
     const { name } = change;
     if (changes.findIndex((other) => other.name === name) < index)
-      throw new RoomcallError("invalid", `files.${index}.name: "${name}" is given twice.`);
+      throw refuseField("invalid", `files.${index}.name`, `"${name}" is given twice.`);
     if (!change.remove) keep(await storeChange(tx, itemStore, author, change));
     else if (!refs.delete(fileItemId(name)) && !sources.fromRoom?.some((file) => file.name === name))
-      throw new RoomcallError("invalid", `files.${index}.name: there is no file "${name}" to remove.`);
+      throw refuseField("invalid", `files.${index}.name`, `there is no file "${name}" to remove.`);
   }
   assertFewFiles(refs.size);
   return [...refs].sort(([a], [b]) => (a < b ? -1 : 1));
@@ -124,7 +124,7 @@ async function storeChange(
   if (fileId !== undefined) {
     const file = await readFileAs(tx, author, fileId);
     const content = await holdContent(tx, file.sha256, itemStore.id);
-    if (!content) throw new RoomcallError("not_found", `files: the file given for "${name}" was deleted.`);
+    if (!content) throw refuseField("not_found", "files", `the file given for "${name}" was deleted.`);
     return { ...content, name, contentType: contentType ?? file.mediaType };
   }
   const bytes = text === undefined ? Buffer.from(base64 ?? "", "base64") : Buffer.from(text);

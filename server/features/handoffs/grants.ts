@@ -1,5 +1,5 @@
 import type { Grant } from "../../../shared/entities/handoff.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import type { Reader } from "../../kernel/store/store.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
@@ -27,7 +27,7 @@ export async function grantAccess(
 ): Promise<Output<"handoff.grant">> {
   const locked = await lockHandoffToManage(tx, caller, handoffId, "grant access");
   const { handoff } = locked;
-  if (handle === handoff.owner) throw new RoomcallError("invalid", `handle: @${handle} owns the handoff.`);
+  if (handle === handoff.owner) throw refuseField("invalid", "handle", `@${handle} owns the handoff.`);
   await readNextReceiver(tx, locked, handle);
   const grants = await listGrants(tx, handoff.id);
   const before = grants.find((grant) => grant.handle === handle);

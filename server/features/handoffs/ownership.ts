@@ -1,4 +1,4 @@
-import { RoomcallError } from "../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import { noteExternalAnswer } from "../../turns/answers/external-answer.ts";
@@ -121,7 +121,7 @@ export async function offerHandoff(tx: Transaction, caller: Caller, input: Parse
   const locked = await lockHandoffToManage(tx, caller, input.handoffId, "offer it");
   const { handoff } = locked;
   assertUnfinished(handoff);
-  if (input.to === handoff.owner) throw new RoomcallError("invalid", `to: @${input.to} already owns the handoff.`);
+  if (input.to === handoff.owner) throw refuseField("invalid", "to", `@${input.to} already owns the handoff.`);
   const receiver = await readNextReceiver(tx, locked, input.to);
   await withdrawOfferAndNotify(tx, handoff, caller.handle);
   if (caller.handle === handoff.owner)

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { type Selection, SnapshotPart } from "../../../shared/entities/handoff.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { refuseField } from "../../../shared/errors.ts";
 import { newId } from "../../../shared/ids.ts";
 import { HOUR_MS } from "../../../shared/limits.ts";
 import type { ServerNode } from "../../kernel/node.ts";
@@ -120,13 +120,13 @@ function takeInOneTransaction(reach: Reach | undefined): TakeSnapshot {
 async function resolveRange(tx: Transaction, room: Roster, selection: Selection): Promise<SnapshotRange> {
   const toSeq = Math.min(selection.toSeq ?? room.seq, room.seq);
   let fromSeq = selection.fromSeq ?? 0;
-  if (fromSeq > toSeq) throw new RoomcallError("invalid", `snapshot.fromSeq: is past the snapshot's end, ${toSeq}.`);
+  if (fromSeq > toSeq) throw refuseField("invalid", "snapshot.fromSeq", `is past the snapshot's end, ${toSeq}.`);
   if (selection.chainId !== undefined) {
     const sql = "SELECT seq FROM messages WHERE id = $1 AND room_id = $2";
     const first = await tx.get<{ seq: number }>(sql, selection.chainId, room.id);
     const reaches = "SELECT 1 FROM deliveries WHERE chain_id = $1 AND room_id = $2 LIMIT 1";
     if (!first && !(await tx.get(reaches, selection.chainId, room.id)))
-      throw new RoomcallError("not_found", "snapshot.chainId: is not a chain of this room.");
+      throw refuseField("not_found", "snapshot.chainId", "is not a chain of this room.");
     fromSeq = Math.max(fromSeq, first?.seq ?? 0);
   }
   return { ...selection, room: { ...room }, fromSeq, toSeq, narrowed: isNarrowed(selection) };

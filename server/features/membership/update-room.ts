@@ -1,4 +1,4 @@
-import { RoomcallError } from "../../../shared/errors.ts";
+import { refuseField } from "../../../shared/errors.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import { withdrawFromRoom } from "../../turns/deliveries/withdraw.ts";
@@ -21,7 +21,7 @@ export async function updateRoom(
       assertOwner(room, caller.handle, `change \`${field}\``);
   }
   if (changes.owner !== undefined && (room.members.get(changes.owner)?.role ?? "observer") === "observer") {
-    throw new RoomcallError("invalid", `owner: @${changes.owner} must be a member of the room, and not an observer.`);
+    throw refuseField("invalid", "owner", `@${changes.owner} must be a member of the room, and not an observer.`);
   }
   const details = await withRoomChanges(tx, caller, before, changes);
   if (JSON.stringify(details) !== JSON.stringify(before)) saveDetails(tx, room, details);

@@ -1,6 +1,6 @@
 import { ECDH } from "node:crypto";
 import type { NotificationChannel } from "../../../shared/entities/notification.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import type { ServerNode } from "../../kernel/node.ts";
 import { newSigningSecret } from "../../kernel/outbound/signing.ts";
@@ -57,7 +57,7 @@ function assertPushKeys({ p256dh, auth }: Parsed<"notification.addPush">["keys"]
   } catch {
     // It is no point of the curve, which is refused as a wrong length is.
   }
-  throw new RoomcallError("invalid", "keys: must be those of a PushSubscription, as its toJSON() gives them.");
+  throw refuseField("invalid", "keys", "must be those of a PushSubscription, as its toJSON() gives them.");
 }
 
 export function addPush(call: Call, input: Parsed<"notification.addPush">): Promise<Output<"notification.addPush">> {
@@ -85,7 +85,7 @@ export function addUrl(call: Call, input: Parsed<"notification.addUrl">): Promis
   return call.write(async (tx) => {
     const url = checkUrl(input.url, tx.node.settings.outboundAllow);
     if (url.pathname.includes(`${HOOKS_PATH}/rcw_`))
-      throw new RoomcallError("invalid", "url: is an incoming webhook, whose messages could notify you without end.");
+      throw refuseField("invalid", "url", "is an incoming webhook, whose messages could notify you without end.");
     const secret = newSigningSecret();
     const fields = { name: url.origin, address: url.href, format, secret, delayMs, dueAt: tx.now };
     return { ...(await storeChannel(tx, call, { kind: "url", ...fields })), secret };

@@ -1,4 +1,4 @@
-import { RoomcallError } from "../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import { newSigningSecret } from "../../kernel/outbound/signing.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
@@ -51,7 +51,7 @@ export async function rotateChannel(
   input: Parsed<"notification.rotate">,
 ): Promise<Output<"notification.rotate">> {
   const row = await lockOwnChannel(tx, caller.handle, input.channelId);
-  if (row.kind !== "url") throw new RoomcallError("invalid", "channelId: only a URL has a signing secret.");
+  if (row.kind !== "url") throw refuseField("invalid", "channelId", "only a URL has a signing secret.");
   const secret = newSigningSecret();
   return { ...saveChannel(tx, { ...row, secret, oldSecret: row.secret, rotatedAt: tx.now }), secret };
 }

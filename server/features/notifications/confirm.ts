@@ -1,5 +1,5 @@
 import { randomInt } from "node:crypto";
-import { messageOf, RoomcallError } from "../../../shared/errors.ts";
+import { messageOf, refuseField } from "../../../shared/errors.ts";
 import { newId } from "../../../shared/ids.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import { spendOrRefuse } from "../../kernel/rate-limit.ts";
@@ -63,7 +63,7 @@ export async function confirmChannel(
     const row = await lockOwnChannel(tx, caller.handle, input.channelId);
     if (row.codeHash === null) return { channel: toChannel(row) };
     if (row.codeHash !== hashSecret(input.code.replace(/\s/g, "")))
-      throw new RoomcallError("invalid", "code: is not the one in the latest mail.");
+      throw refuseField("invalid", "code", "is not the one in the latest mail.");
     return saveChannel(tx, turnOn(tx, call, { ...row, codeHash: null }));
   });
 }

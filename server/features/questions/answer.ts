@@ -1,5 +1,5 @@
 import type { Question } from "../../../shared/entities/question.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import { findOption, mayAnswer } from "../../../shared/questions.ts";
 import { isoTime } from "../../kernel/store/store.ts";
@@ -44,8 +44,8 @@ function chosenOption({ options, allowsText }: Question, { option, text }: Parse
   if (option === undefined && allowsText && text !== undefined) return null;
   const chosen = option === undefined ? undefined : findOption(options, option);
   if (chosen !== undefined) return chosen;
-  if (options.length === 0) throw new RoomcallError("invalid", "text: is required, since the question has no options.");
-  throw new RoomcallError("invalid", `option: must be one of ${JSON.stringify(options)}.`, { options });
+  if (options.length === 0) throw refuseField("invalid", "text", "is required, since the question has no options.");
+  throw refuseField("invalid", "option", `must be one of ${JSON.stringify(options)}.`, { options });
 }
 
 export async function withdrawQuestion(

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import type { Actor } from "../../../shared/entities/actor.ts";
 import type { Question } from "../../../shared/entities/question.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import { newId } from "../../../shared/ids.ts";
 import { MAX_RECIPIENTS } from "../../../shared/limits.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
@@ -43,7 +43,8 @@ export function awaitAnswer(
 function termsOf(agent: Actor, input: Parsed<"question.ask">): Terms {
   const options = input.kind === "approval" && input.options.length === 0 ? [APPROVE, DENY] : input.options;
   const allowsText = input.allowsText ?? options.length === 0;
-  if (options.length === 0 && !allowsText) throw new RoomcallError("invalid", "options: are needed unless allowsText.");
+  if (options.length === 0 && !allowsText)
+    throw refuseField("invalid", "options", "are needed unless the question takes words (allowsText).");
   const team = input.audience === "team" ? (agent.teams[0] as string) : null;
   return { kind: input.kind, options, allowsText, person: input.to ?? null, team };
 }
@@ -130,7 +131,7 @@ async function whomToAsk(
 
 function nobodyToAsk({ person, team }: Terms): RoomcallError {
   const where = team === null ? "who can write in this room" : `of the team ${team}`;
-  if (person !== null) return new RoomcallError("invalid", `to: @${person} is not a person ${where}.`);
+  if (person !== null) return refuseField("invalid", "to", `@${person} is not a person ${where}.`);
   const advice = team === null ? 'Add one, or ask with audience "team".' : "An admin can add one.";
   return new RoomcallError("invalid", `There is no person ${where} to answer. ${advice}`);
 }

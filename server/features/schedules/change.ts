@@ -1,4 +1,4 @@
-import { RoomcallError } from "../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import { newId } from "../../../shared/ids.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import { isAgentIn } from "../../content/messages/addressing.ts";
@@ -90,7 +90,7 @@ export async function updateSchedule(
   let timing: Timing = before;
   if (Object.keys(when).length > 0) timing = readTiming({ ...when, timeZone }, tx.now);
   else if (before.cron && (isResumed || changes.timeZone)) timing = readTiming({ cron: before.cron, timeZone }, tx.now);
-  else if (changes.timeZone) throw new RoomcallError("invalid", "timeZone: give `at` with it.");
+  else if (changes.timeZone) throw refuseField("invalid", "timeZone", "needs the time (`at`) with it.");
   return save(tx, room, caller, { ...before, ...timing, text, paused: (paused ?? before.paused) ? 1 : 0 });
 }
 

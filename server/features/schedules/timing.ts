@@ -1,6 +1,6 @@
 import { Cron } from "croner";
 import { z } from "zod";
-import { messageOf, RoomcallError } from "../../../shared/errors.ts";
+import { messageOf, RoomcallError, refuseField } from "../../../shared/errors.ts";
 import { MINUTE_MS } from "../../../shared/limits.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import { isoTime, type Reader } from "../../kernel/store/store.ts";
@@ -26,47 +26,44 @@ export function nextFiring(cron: string, timeZone: string, afterMs: number): num
   return new Cron(cron, options).nextRun(new Date(afterMs))?.getTime();
 }
 
-function invalid(message: string): RoomcallError {
-  return new RoomcallError("invalid", message);
-}
-
 function readTimeZone(timeZone: string): string {
   try {
     new Intl.DateTimeFormat("en", { timeZone }).format();
     return timeZone;
   } catch {
-    throw invalid("timeZone: must be a name such as Europe/Berlin or UTC.");
+    throw refuseField("invalid", "timeZone", "must be a name such as Europe/Berlin or UTC.");
   }
 }
 
 function firstFiring(cron: string, timeZone: string, now: number): number {
   const advice = "Write five fields, for minute, hour, day, month and weekday, such as 0 9 * * MON-FRI.";
   // The library would take this for a date.
-  if (cron.includes(":")) throw invalid(`cron: ${advice}`);
+  if (cron.includes(":")) throw refuseField("invalid", "cron", advice);
   let first: number | undefined;
   try {
     first = nextFiring(cron, timeZone, now);
   } catch (error) {
-    throw invalid(`cron: ${messageOf(error).replace(/^CronPattern: |\.$/g, "")}. ${advice}`);
+    throw refuseField("invalid", "cron", `${messageOf(error).replace(/^CronPattern: |\.$/g, "")}. ${advice}`);
   }
-  if (first === undefined) throw invalid("cron: names a day that never comes.");
+  if (first === undefined) throw refuseField("invalid", "cron", "names a day that never comes.");
   return first;
 }
 
 function readAt(given: string, timeZone: string, now: number): number {
   const at = given.replace(" ", "T").replace(/(T\d\d:\d\d)(?!:)/, "$1:00");
   if (!IsoTime.safeParse(at).success)
-    throw invalid("at: must be a time such as 2030-01-31T09:00, or with Z or +01:00.");
+    throw refuseField("invalid", "at", "must be a time such as 2030-01-31T09:00, or with Z or +01:00.");
   const hasOffset = /(Z|[+-]\d\d:\d\d)$/.test(at);
   const atMs = hasOffset ? Date.parse(at) : new Cron(at, { timezone: timeZone }).getOnce()?.getTime();
-  if (atMs === undefined || atMs < now - GRACE_MS) throw invalid(`at: has passed. It is now ${isoTime(now)}.`);
+  if (atMs === undefined || atMs < now - GRACE_MS)
+    throw refuseField("invalid", "at", `has passed. It is now ${isoTime(now)}.`);
   return atMs;
 }
 
 export function readTiming({ cron, at, delayMs, timeZone: zone }: Parsed<"schedule.preview">, now: number): Timing {
   const timeZone = readTimeZone(zone ?? "UTC");
   if ([cron, at, delayMs].filter((given) => given !== undefined).length !== 1) {
-    throw invalid("Give exactly one of `cron`, `at` and `delayMs`.");
+    throw new RoomcallError("invalid", "Give exactly one of `cron`, `at` and `delayMs`.");
   }
   if (cron !== undefined) return { cron, timeZone, nextAt: firstFiring(cron, timeZone, now) };
   return { cron: null, timeZone, nextAt: at === undefined ? now + (delayMs ?? 0) : readAt(at, timeZone, now) };

@@ -2,7 +2,7 @@ import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import type { Actor } from "../../../shared/entities/actor.ts";
 import type { Delivery } from "../../../shared/entities/delivery.ts";
 import type { Backlog } from "../../../shared/entities/stats.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import { DAY_MS } from "../../../shared/limits.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import { NEWEST } from "../../kernel/store/paging.ts";
@@ -66,7 +66,7 @@ export async function getAgentStats(
 }
 
 function assertMaySee(caller: Caller, agent: Actor): void {
-  if (agent.kind !== "agent") throw new RoomcallError("invalid", `handle: @${agent.handle} is not an agent.`);
+  if (agent.kind !== "agent") throw refuseField("invalid", "handle", `@${agent.handle} is not an agent.`);
   if (caller.handle === agent.handle || looksAfter(caller, agent)) return;
   throw new RoomcallError("forbidden", `Only a person of the team ${agent.teams[0]} or an admin can see this.`);
 }

@@ -1,6 +1,6 @@
 import type { Actor } from "../../../shared/entities/actor.ts";
 import type { Message } from "../../../shared/entities/message.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import { newId } from "../../../shared/ids.ts";
 import { HOUR_MS, MAX_WAIT_MS, MINUTE_MS } from "../../../shared/limits.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
@@ -165,13 +165,13 @@ async function assertMayReceive(
   served: LockedDelivery | undefined,
 ): Promise<void> {
   const { handle } = receiver;
-  if (handle === from.agent) throw new RoomcallError("invalid", "to: is you. Name someone else.");
+  if (handle === from.agent) throw refuseField("invalid", "to", "is you. Name someone else.");
   if (!receiver.active) throw new RoomcallError("conflict", `@${handle} is deactivated.`);
   if (receiver.kind === "person") return;
   if (room.members.get(handle)?.role === "observer")
-    throw new RoomcallError("invalid", `to: @${handle} is an observer in the room, and takes no work there.`);
+    throw refuseField("invalid", "to", `@${handle} is an observer in the room, and takes no work there.`);
   if (handle === served?.delivery.sender)
-    throw new RoomcallError("invalid", `to: @${handle} is the one who asked. Reply to it instead.`);
+    throw refuseField("invalid", "to", `@${handle} is the one who asked. Reply to it instead.`);
   // Only an agent's request can have a turn waiting for it.
   if (served?.delivery.fromAgent && (await waitsFor(tx, { agent: handle, roomId: room.id }, from)))
     throw new RoomcallError(

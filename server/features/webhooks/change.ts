@@ -1,4 +1,4 @@
-import { RoomcallError } from "../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import { newSigningSecret } from "../../kernel/outbound/signing.ts";
 import { checkUrl } from "../../kernel/outbound/target.ts";
@@ -65,7 +65,7 @@ function withChanges(
   changes: Omit<Parsed<"webhook.update">, "webhookId">,
 ): WebhookRow {
   const stray = FIELDS_OF_OTHER_DIRECTION[before.direction].find((field) => changes[field] !== undefined);
-  if (stray) throw new RoomcallError("invalid", `${stray}: is not for an ${before.direction} webhook.`);
+  if (stray) throw refuseField("invalid", stray, `is not for an ${before.direction} webhook.`);
   const { name = before.name, secret = before.secret, events, to, instruction, url } = changes;
   const row = { ...before, name, secret };
   if (to) row.recipients = storedRecipients(room, to);

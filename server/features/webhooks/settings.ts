@@ -1,4 +1,4 @@
-import { RoomcallError } from "../../../shared/errors.ts";
+import { refuseField } from "../../../shared/errors.ts";
 import { RoomEvent } from "../../../shared/events.ts";
 import { listHandles } from "../../../shared/handles.ts";
 import { canBeReached } from "../../content/messages/addressing.ts";
@@ -29,7 +29,7 @@ export function newAddress(node: ServerNode): { url: string; tokenHash: string }
 export function storedRecipients(room: Roster, to: string[]): string {
   const absent = to.filter((handle) => !canBeReached(room.members.get(handle)));
   if (absent.length === 0) return JSON.stringify([...new Set(to)]);
-  throw new RoomcallError("invalid", `to: ${listHandles(absent)} cannot be reached in this room. Add them first.`);
+  throw refuseField("invalid", "to", `${listHandles(absent)} cannot be reached in this room. Add them first.`);
 }
 
 /** A misspelt event would otherwise make a webhook that never calls. */
@@ -37,6 +37,6 @@ export function assertKnownEvents(row: WebhookRow): void {
   const types = row.format === "slack" ? ["message.posted"] : EVENT_TYPES;
   for (const name of JSON.parse(row.events) as string[]) {
     if (types.some(eventFilterOf({ ...row, events: JSON.stringify([name]) }))) continue;
-    throw new RoomcallError("invalid", `events: ${JSON.stringify(name)} is not among ${types.join(", ")}.`);
+    throw refuseField("invalid", "events", `${JSON.stringify(name)} is not among ${types.join(", ")}.`);
   }
 }

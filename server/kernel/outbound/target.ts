@@ -1,6 +1,6 @@
 import dns from "node:dns";
 import { isIP, type LookupFunction } from "node:net";
-import { messageOf, RoomcallError } from "../../../shared/errors.ts";
+import { messageOf, refuseField } from "../../../shared/errors.ts";
 import { mayCall } from "./guard.ts";
 
 /** Why a call got no usable answer. Its message never has the path or query, which often hold a secret. */
@@ -51,6 +51,6 @@ export function checkUrl(text: string, allowed: readonly string[], field = "url"
   try {
     return parseTarget(text, allowed);
   } catch (error) {
-    throw new RoomcallError("invalid", `${field}: ${messageOf(error)}`);
+    throw refuseField("invalid", field, messageOf(error));
   }
 }

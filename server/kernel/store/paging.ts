@@ -1,4 +1,4 @@
-import { RoomcallError } from "../../../shared/errors.ts";
+import { refuseField } from "../../../shared/errors.ts";
 import { PAGE_BYTES } from "../../../shared/limits.ts";
 import type { Reader, Value } from "./store.ts";
 
@@ -17,7 +17,7 @@ export function readCursor<Start extends Position>(cursor: string | null | undef
   if (Array.isArray(position) && position.length === start.length && position.every(fits)) {
     return position as Widened<Start>;
   }
-  throw new RoomcallError("invalid", "cursor: is not one that this list gave. Pass a `nextCursor`, or leave it out.");
+  throw refuseField("invalid", "cursor", "is not one that this list gave. Pass a `nextCursor`, or leave it out.");
 }
 
 type Widened<Start> = { [Index in keyof Start]: Start[Index] extends number ? number : string };

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Actor } from "../../../shared/entities/actor.ts";
 import { ChainHold, type Delivery } from "../../../shared/entities/delivery.ts";
 import type { Message } from "../../../shared/entities/message.ts";
-import { hasCode, RoomcallError } from "../../../shared/errors.ts";
+import { hasCode, RoomcallError, refuseField } from "../../../shared/errors.ts";
 import { SECOND_MS } from "../../../shared/limits.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import { isAgentIn } from "../../content/messages/addressing.ts";
@@ -58,7 +58,7 @@ async function postAsk(
   const room = await lockRoomToWrite(tx, agent, input.roomId ?? turn.roomId);
   if (!isAgentIn(room, input.to) || !canWrite(room, input.to)) {
     const handles = [...room.members.keys()].filter((handle) => isAgentIn(room, handle) && canWrite(room, handle));
-    throw new RoomcallError("invalid", `to: @${input.to} is not an agent that can be woken in the room.`, { handles });
+    throw refuseField("invalid", "to", `@${input.to} is not an agent that can be woken in the room.`, { handles });
   }
   if (input.to === agent.handle || (await waitsFor(tx, { agent: input.to, roomId: room.id }, turn))) {
     const advice = "Answer with what you have, or end the turn with a mention instead.";

@@ -1,4 +1,4 @@
-import { RoomcallError } from "../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import type { Store } from "../../kernel/store/store.ts";
 import type { Call } from "../../workspace/identity/call.ts";
@@ -42,7 +42,7 @@ export function callerOf(
     const delivery = await findDelivery(db, deliveryId);
     if (turn && !(delivery && isRunning(delivery, turn.attempt)))
       throw new RoomcallError("forbidden", "This token serves one turn, and that turn is over.");
-    if (delivery?.agent !== actor.handle) throw new RoomcallError("not_found", "during: is not a delivery of yours.");
+    if (delivery?.agent !== actor.handle) throw refuseField("not_found", "during", "is not a delivery of yours.");
     return { ...actor, reach: await readReach(db, actor, (await readRoom(db, delivery.roomId)) as Roster, delivery) };
   });
 }

@@ -1,5 +1,5 @@
 import type { Actor } from "../../../shared/entities/actor.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { refuseField } from "../../../shared/errors.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import { messageForReplay } from "../../content/messages/replay.ts";
 import { findMessage } from "../../content/messages/rows.ts";
@@ -34,9 +34,9 @@ export async function completeDelivery(
     return { ...NO_REPLY, ...JSON.parse((delivery.status as Ended).result ?? "{}"), message };
   }
   assertMayFinish(delivery, input.attempt);
-  if (input.question && !input.text) throw new RoomcallError("invalid", "text: is required for a question");
+  if (input.question && !input.text) throw refuseField("invalid", "text", "is required for a question");
   if (input.to?.length && !input.text && !input.files?.length)
-    throw new RoomcallError("invalid", "text: is required to ask those in `to`");
+    throw refuseField("invalid", "text", "is required to ask those in `to`");
 
   if (delivery.transferId) await turnHooks.of(tx.node).acceptByActing(tx, delivery);
   endAttempt(tx, turn, { outcome: "processed", usage: input.usage });

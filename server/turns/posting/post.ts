@@ -1,5 +1,5 @@
 import type { Message } from "../../../shared/entities/message.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { refuseField } from "../../../shared/errors.ts";
 import { newId } from "../../../shared/ids.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import { answerToCard, isSomethingNew } from "../../../shared/questions.ts";
@@ -24,7 +24,7 @@ export async function postMessage(
   author: Caller,
   input: Parsed<"message.post">,
 ): Promise<Output<"message.post">> {
-  if (!input.files?.length && !/\S/.test(input.text)) throw new RoomcallError("invalid", "text: must not be blank");
+  if (!input.files?.length && !/\S/.test(input.text)) throw refuseField("invalid", "text", "must not be blank");
   const room = await lockRoomToWrite(tx, author, input.roomId);
   if (input.interrupt) assertPerson(author, "interrupt an agent");
   return post(tx, room, author, input);
@@ -106,6 +106,6 @@ export async function planDeliveries(
 
 async function readRepliedTo(tx: Transaction, room: LockedRoom, id: string): Promise<Message> {
   const message = await findMessage(tx, id);
-  if (message?.roomId !== room.id) throw new RoomcallError("not_found", "replyTo: is not a message of this room.");
+  if (message?.roomId !== room.id) throw refuseField("not_found", "replyTo", "is not a message of this room.");
   return message;
 }

@@ -1,5 +1,5 @@
 import type { Actor } from "../../../shared/entities/actor.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import { EVERYONE } from "../../../shared/handles.ts";
 import { type Flag, isoTime, type Reader, type Writer } from "../../kernel/store/store.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
@@ -63,7 +63,7 @@ export async function insertActor(
   fields: Pick<Actor, "handle" | "kind" | "teams"> & { [Field in keyof Actor]?: Actor[Field] | undefined },
 ): Promise<Actor> {
   const { handle } = fields;
-  if (handle === EVERYONE) throw new RoomcallError("invalid", `handle: "${EVERYONE}" is reserved. Choose another.`);
+  if (handle === EVERYONE) throw refuseField("invalid", "handle", `"${EVERYONE}" is reserved. Choose another.`);
   const row = await tx.get<ActorRow>(
     `INSERT INTO actors (handle, kind, display_name, description, teams, admin, active, access, takes_work_from,
        starts_chains, paused, created_at, changed_at, keepers)

@@ -1,6 +1,6 @@
 import { hash, randomBytes } from "node:crypto";
 import type { Actor, Credential } from "../../../shared/entities/actor.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import { newId } from "../../../shared/ids.ts";
 import { DAY_MS } from "../../../shared/limits.ts";
 import type { Flag } from "../../kernel/store/store.ts";
@@ -127,7 +127,7 @@ export async function issueTurnToken(
     credentialId,
   );
   if (stored) return token;
-  throw new RoomcallError("invalid", "token: is not a turn's token that this credential made. Leave it out.");
+  throw refuseField("invalid", "token", "is not a turn's token that this credential made. Leave it out.");
 }
 
 /** Revokes the actor's credentials that match `which`, and closes their connections. */

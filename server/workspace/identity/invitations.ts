@@ -1,5 +1,5 @@
 import type { Invitation } from "../../../shared/entities/actor.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import { newId } from "../../../shared/ids.ts";
 import { DAY_MS } from "../../../shared/limits.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
@@ -58,7 +58,7 @@ export function createInvitation(
     assertAdmin(caller, "invite people");
     await assertStillActive(tx, caller);
     const person = input.handle === undefined ? undefined : await lockGrantee(tx, identity, input.handle);
-    if (person?.kind === "agent") throw new RoomcallError("invalid", "handle: an agent has tokens, not a password.");
+    if (person?.kind === "agent") throw refuseField("invalid", "handle", "an agent has tokens, not a password.");
     if (person?.active === false) throw new RoomcallError("conflict", `@${person.handle} is deactivated.`);
     const teams = person?.teams ?? (await lockTeamNames(tx, input.teams ?? caller.teams.slice(0, 1)));
     const admin = person?.admin ?? input.admin;

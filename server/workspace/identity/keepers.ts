@@ -1,5 +1,5 @@
 import type { Actor } from "../../../shared/entities/actor.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import { listHandles } from "../../../shared/handles.ts";
 import { keeps, looksAfter } from "../../../shared/rights.ts";
 import type { Reader } from "../../kernel/store/store.ts";
@@ -29,7 +29,7 @@ export async function keepersAfter(db: Reader, agent: Actor, named: string[] | u
   for (const handle of new Set(named ?? agent.keepers)) {
     if (canKeep(await readActor(db, handle), agent)) keepers.push(handle);
     else if (named)
-      throw new RoomcallError("invalid", `keepers: @${handle} is not an active person of the team ${agent.teams[0]}.`);
+      throw refuseField("invalid", "keepers", `@${handle} is not an active person of the team ${agent.teams[0]}.`);
   }
   return keepers;
 }

@@ -1,4 +1,4 @@
-import { RoomcallError } from "../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import type { ServerNode } from "../../kernel/node.ts";
 import { spendOrRefuse } from "../../kernel/rate-limit.ts";
@@ -130,7 +130,7 @@ export async function changePassword(call: Call, input: Parsed<"password.change"
   const passwordHash = await hashPassword(input.password);
   return call.write(async (tx) => {
     if (!allowed || !(await isStillPassword(tx, caller.handle, stored)))
-      throw new RoomcallError("forbidden", "current: is not your password.");
+      throw refuseField("forbidden", "current", "is not your password.");
     await setPassword(tx, caller.handle, passwordHash, call.identity.credentialId);
     return {};
   });

@@ -1,6 +1,6 @@
 import type { Actor } from "../../../shared/entities/actor.ts";
 import type { Role } from "../../../shared/entities/room.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import { listHandles } from "../../../shared/handles.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import { lockName } from "../../kernel/store/locks.ts";
@@ -32,7 +32,7 @@ export async function createRoom(
   if (kind === "direct") {
     const [other] = others;
     if (!other || others.length > 1)
-      throw new RoomcallError("invalid", "members: a direct room is for you and exactly one other.");
+      throw refuseField("invalid", "members", "a direct room is for you and exactly one other.");
     return { room: (await openDirectRoom(tx, caller, other, changes)).details };
   }
   if (caller.reach) await assertPrincipalsMayBring(tx, caller.reach, others);

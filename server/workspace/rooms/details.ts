@@ -1,5 +1,5 @@
 import { DEFAULT_ROOM_SETTINGS, type Room, type RoomLimits } from "../../../shared/entities/room.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { refuseField } from "../../../shared/errors.ts";
 import { newId } from "../../../shared/ids.ts";
 import { DEFAULT_ROOM_LIMITS } from "../../../shared/limits.ts";
 import type { Parsed } from "../../../shared/operations/index.ts";
@@ -55,14 +55,14 @@ export async function withRoomChanges(
       assertPerson(caller, `raise ${name} above ${room.limits[name]}`);
   }
   if (room.kind !== "task" && (plain.status ?? plain.owner) !== undefined) {
-    throw new RoomcallError("invalid", `${plain.status ? "status" : "owner"}: only a task room has one.`);
+    throw refuseField("invalid", plain.status ? "status" : "owner", "is only for a task room.");
   }
   if (room.kind === "direct" && next.visibility !== "private") {
-    throw new RoomcallError("invalid", "visibility: a direct room is always private.");
+    throw refuseField("invalid", "visibility", "a direct room is always private.");
   }
   if (room.kind === "direct" && (next.settings.retentionDays ?? Infinity) < (room.settings.retentionDays ?? Infinity)) {
     const message = "The two in a direct room are equals, so neither can have the other's messages erased.";
-    throw new RoomcallError("forbidden", `settings.retentionDays: ${message}`);
+    throw refuseField("forbidden", "settings.retentionDays", message);
   }
   if (next.visibility !== "team") next.team = null;
   else if (team !== undefined || room.team === null) next.team = await chooseTeam(tx, caller, team);

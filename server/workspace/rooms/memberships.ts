@@ -1,6 +1,6 @@
 import type { Actor } from "../../../shared/entities/actor.ts";
 import type { Role } from "../../../shared/entities/room.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
+import { refuseField } from "../../../shared/errors.ts";
 import { newId } from "../../../shared/ids.ts";
 import { MAX_MEMBERS } from "../../../shared/limits.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
@@ -40,7 +40,7 @@ export async function lockJoiningActor(tx: Transaction, handle: string): Promise
 
 export function addMembers(tx: Transaction, room: LockedRoom, newcomers: { actor: Actor; role: Role }[]): void {
   if (room.members.size + newcomers.length > MAX_MEMBERS) {
-    throw new RoomcallError("too_large", `members: is over the limit of ${MAX_MEMBERS} members a room`);
+    throw refuseField("too_large", "members", `is over the limit of ${MAX_MEMBERS} members a room`);
   }
   changeMembers(room, (members) => {
     for (const { actor, role } of newcomers) {

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
 import type { Message } from "../../../../shared/entities/message.ts";
-import { RoomcallError } from "../../../../shared/errors.ts";
+import { RoomcallError, refuseField } from "../../../../shared/errors.ts";
 import { text } from "../../../../shared/fields.ts";
 import { normalizeHandle } from "../../../../shared/handles.ts";
 import { MAX_RECIPIENTS, MINUTE_MS, SECOND_MS } from "../../../../shared/limits.ts";
@@ -36,8 +36,8 @@ function draftOf(roomId: string, body: unknown, author: string, members: Members
   const { content, mentions } = parse(Post, body).message;
   const named = mentions.map(({ id, handle, kind }) => ({ handle: normalizeHandle(id || handle || ""), kind }));
   for (const { handle } of named) {
-    if (handle === author) throw new RoomcallError("invalid", "mentions: you cannot mention yourself.");
-    if (!members.has(handle)) throw new RoomcallError("invalid", `mentions: @${handle} is not in this room.`);
+    if (handle === author) throw refuseField("invalid", "mentions", "you cannot mention yourself.");
+    if (!members.has(handle)) throw refuseField("invalid", "mentions", `@${handle} is not in this room.`);
   }
   const to = [...new Set(named.filter(({ kind }) => kind !== "reference").map(({ handle }) => handle))];
   const written = content.replace(/@\[\[([\w-]{1,32})\]\]/g, "@$1");
