@@ -10,7 +10,8 @@ declare module "vitest" {
 
 /** Starts one cluster for the whole run. */
 export default async function setup(project: TestProject): Promise<() => Promise<void>> {
-  const postgres = await startPostgres({ fsync: false });
+  // Every test leaves a schema behind, and vacuuming tens of thousands of finished tables only takes time.
+  const postgres = await startPostgres({ fsync: false, settings: { autovacuum: "off" } });
   project.provide("postgresUrl", postgres.url);
   return postgres.stop;
 }

@@ -1,7 +1,12 @@
 import { randomUUID } from "node:crypto";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import pg from "pg";
 import { inject, onTestFinished } from "vitest";
 import { type Settings, startServer } from "../../server/index.ts";
+import { withDefaults } from "../../server/kernel/settings.ts";
+import { openStore } from "../../server/kernel/store/open.ts";
+import { DATABASE_FILE } from "../../server/kernel/store/store.ts";
 import { freePort } from "./daemon.ts";
 import { emptyFolder } from "./folder.ts";
 import { User } from "./user.ts";
@@ -24,11 +29,31 @@ export async function freshStore(): Promise<Pick<Settings, "dataDir" | "database
   return { dataDir, databaseUrl: url.href };
 }
 
+let migrated: Promise<Buffer> | undefined;
+
+async function migrateOnce(): Promise<Buffer> {
+  const dataDir = emptyFolder();
+  const store = await openStore(withDefaults({ dataDir }));
+  // A server makes its own, such as the epoch that tells one store from another.
+  await store.write(async (tx) => tx.run("DELETE FROM facts"));
+  await store.close();
+  return readFileSync(join(dataDir, DATABASE_FILE));
+}
+
+/** The same, but on SQLite the tables are there already: making them takes longer than most tests do. */
+async function migratedStore(): ReturnType<typeof freshStore> {
+  const store = await freshStore();
+  if (store.databaseUrl) return store;
+  migrated ??= migrateOnce();
+  writeFileSync(join(store.dataDir, DATABASE_FILE), await migrated, { mode: 0o600 });
+  return store;
+}
+
 /** A real server on an empty store, with a clock that can be moved. It is closed when the test ends. */
 export async function startWorld(overrides: Partial<Settings> = {}) {
   let aheadMs = 0;
   const settings: Partial<Settings> = {
-    ...(await freshStore()),
+    ...(await migratedStore()),
     port: 0,
     adminToken: ADMIN_TOKEN,
     rateLimit: "off",
