@@ -41,6 +41,7 @@ export default defineConfig({
           exclude: ["test/{cluster,package}/**", ...PROGRAM_TESTS],
         },
       },
+      { test: { ...common, name: "release", include: ["test/compat/record-release.ts"], testTimeout: 120_000 } },
       { test: { ...common, name: "programs", include: PROGRAM_TESTS } },
       {
         test: {

@@ -8,18 +8,20 @@ import { withDefaults } from "../../server/kernel/settings.ts";
 import { roomcall } from "../cli/shell.ts";
 import { releases, STILL_CLOCK } from "../compat/releases.ts";
 import { PASSWORD } from "../compat/workspace.ts";
+import { scriptedHost } from "../support/oauth.ts";
 import { User } from "../support/user.ts";
+import { callWebhook } from "../support/webhooks.ts";
 import { freshStore, startWorld } from "../support/world.ts";
 
 describe.each(releases())("what version %s stored", (_version, folder) => {
   const unpack = (name: string) => gunzipSync(readFileSync(join(folder, name)));
   const recorded = JSON.parse(unpack("workspace.json.gz").toString());
 
-  async function openWorkspace() {
+  async function openWorkspace(settings = {}) {
     const store = await freshStore();
     writeFileSync(join(store.dataDir, "roomcall.db"), unpack("roomcall.db.gz"));
     if (store.databaseUrl) await moveToPostgres(withDefaults(store), { onProgress() {} });
-    const { url } = await startWorld({ ...store, adminToken: undefined, clock: STILL_CLOCK });
+    const { url } = await startWorld({ ...store, adminToken: undefined, clock: STILL_CLOCK, ...settings });
     return (handle: string) =>
       Object.assign(new User(url, handle, recorded.tokens[handle]), { roomId: recorded.roomId });
   }
@@ -59,6 +61,17 @@ describe.each(releases())("what version %s stored", (_version, folder) => {
       verified: true,
       signers: [expect.any(String)],
     });
+  });
+
+  // Version 0.1.0 had no connections to other systems.
+  test.runIf(recorded.outside)("is still reached by the systems that it was connected to", async () => {
+    const { publicUrl, clientId, grant, webhookPath } = recorded.outside;
+    const { url } = (await openWorkspace({ publicUrl }))("ana");
+    const host = scriptedHost(url, clientId);
+
+    expect((await callWebhook(url + webhookPath, "The disk is fine")).status).toBeLessThan(300);
+    expect(await host.actsAs(grant)).toBe("sam");
+    expect(await host.actsAs(await host.refresh(grant))).toBe("sam");
   });
 
   test("HAND-5: includes a bundle that still verifies and imports", async () => {

@@ -2,12 +2,14 @@ import { callHttp } from "../../client/sdk/index.ts";
 
 export const PASSWORD = "a password for this fixture";
 
-/** Puts every kind of record in a workspace, through its operations. Gives the reads that show them all. */
+export type Read = [as: string, operation: string, input?: object];
+
+/** Puts every kind of record that people and agents make in a workspace. Gives the reads that show them all. */
 export async function fillWithEverything(url: string, adminToken: string) {
   const tokens: Record<string, string> = { admin: adminToken };
   const call = (as: string, name, input = {}) => callHttp({ url, token: tokens[as] }, name, input) as Promise<never>;
-  const take = async (agent: string) => {
-    const { turn } = await call(agent, "delivery.next", { waitMs: 5000 });
+  const take = async (agent: string, more = {}) => {
+    const { turn } = await call(agent, "delivery.next", { waitMs: 5000, ...more });
     return { deliveryId: turn.deliveryId, attempt: turn.attempt };
   };
 
@@ -17,15 +19,21 @@ export async function fillWithEverything(url: string, adminToken: string) {
     await call("nobody", "invitation.accept", { code: link.split("#")[1], handle: "ana", password: PASSWORD })
   ).token;
   await call("admin", "invitation.create", { teams: ["Data"] });
-  for (const handle of ["planner", "coder", "tester", "flaky", "absent", "guarded"]) {
-    const foreign = handle === "guarded" && { team: "Data", access: "workspace", takesWorkFrom: "team" };
+  tokens.dee = (await call("admin", "actor.create", { handle: "dee", kind: "person", team: "Data" })).token;
+  for (const handle of ["planner", "coder", "tester", "flaky", "absent", "guarded", "reviewer"]) {
+    const foreign = ["guarded", "reviewer"].includes(handle) && {
+      team: "Data",
+      access: "workspace",
+      takesWorkFrom: "team",
+    };
     tokens[handle] = (
       await call("admin", "actor.create", { handle, kind: "agent", description: `Scripted ${handle}`, ...foreign })
     ).token;
   }
-  await call("admin", "actor.update", { handle: "coder", maxTurnsPerDay: 100 });
+  await call("admin", "actor.update", { handle: "coder", maxTurnsPerDay: 100, maxCostUsdPerDay: 20 });
+  await call("admin", "storage.setAllowance", { handle: "coder", bytesPerDay: 1e10 });
   const members = Object.keys(tokens);
-  const limits = { maxRepeats: 1 };
+  const limits = { maxRepeats: 1, maxChainCostUsd: 5 };
   const { room } = await call("ana", "room.create", {
     kind: "task",
     objective: "Mend the report",
@@ -51,7 +59,7 @@ export async function fillWithEverything(url: string, adminToken: string) {
   const keyed = { roomId, text: "@admin the zebra totals are off: 漢字 🙂", files: [file.id], key: "first" };
   const { message } = await call("ana", "message.post", keyed);
   await call("admin", "reaction.add", { messageId: message.id, emoji: "👍" });
-  await call("ana", "message.edit", { messageId: (await say("A tpyo")).message.id, text: "A typo" });
+  const { message: typo } = await say("A tpyo");
   await call("ana", "message.delete", { messageId: (await say("Never mind")).message.id });
   await call("ana", "memory.setRetention", { scope: "room", roomId, namespace: "scratch", ttlMs: 86_400_000 });
   for (const scope of ["private", "team", "workspace"])
@@ -87,6 +95,16 @@ export async function fillWithEverything(url: string, adminToken: string) {
   await say("@coder run the tests");
   await call("coder", "delivery.transfer", { ...(await take("coder")), to: "tester", note: "Yours", mode: "speed" });
 
+  // A batch of allowed work, an edit of what agents have read, a fresh start, and a room that was deleted.
+  const review = await say("@reviewer read the query");
+  await call("dee", "delivery.allow", { deliveryId: review.deliveries[0].id, scope: "room" });
+  await say("@reviewer and its index");
+  await call("reviewer", "delivery.complete", { ...(await take("reviewer", { batch: true })), text: "Both are sound" });
+  await call("ana", "message.edit", { messageId: typo.id, text: "A typo" });
+  await call("ana", "agent.reset", { roomId, handle: "reviewer" });
+  const { room: mistake } = await call("ana", "room.create", { kind: "group", name: "A mistake" });
+  await call("ana", "room.delete", { roomId: mistake.id });
+
   const record = { objective: "Mend the report", nextAction: "Correct the query", constraints: ["Read only"] };
   const { handoff, revision } = await call("ana", "handoff.create", {
     roomId,
@@ -106,9 +124,11 @@ export async function fillWithEverything(url: string, adminToken: string) {
     files,
   });
   await call("admin", "handoff.redact", { ...one, item: message.id });
+  const small = await call("ana", "handoff.create", { roomId, title: "The index", to: "admin", record });
+  await call("admin", "handoff.decline", { handoffId: small.handoff.id, reason: "Not this week" });
 
   const [{ id: deliveryId, chainId }] = deliveries;
-  const reads: [as: string, operation: string, input?: object][] = [
+  const reads: Read[] = [
     ["admin", "actor.list"],
     ["admin", "team.list"],
     ["admin", "invitation.list"],
@@ -116,6 +136,8 @@ export async function fillWithEverything(url: string, adminToken: string) {
     ["admin", "audit.list"],
     ["admin", "mention.list"],
     ["admin", "agent.stats", { handle: "coder" }],
+    ["admin", "allowance.list", { handle: "reviewer" }],
+    ["admin", "room.listAll"],
     ["ana", "message.post", keyed],
     ["ana", "room.list"],
     ["ana", "room.get", { roomId }],
@@ -138,8 +160,5 @@ export async function fillWithEverything(url: string, adminToken: string) {
     ["ana", "handoff.readFile", { ...one, name: "report.sql" }],
     ["ana", "handoff.verify", one],
   ];
-  const answered = [];
-  for (const [as, operation, input = {}] of reads)
-    answered.push({ as, operation, input, data: await call(as, operation, input) });
-  return { tokens, roomId, chainId, handoffId: handoff.id, reads: answered };
+  return { tokens, roomId, chainId, handoffId: handoff.id, reads };
 }
