@@ -2,6 +2,7 @@
 // themes and on a phone, to be looked over. Names after the folder choose among the screens.
 import { join } from "node:path";
 import { type BrowserContextOptions, chromium, type Page } from "@playwright/test";
+import { TERMINAL_PAGE } from "../../shared/sso.ts";
 import { chromiumOptions, PHONE } from "../../test/browser/chromium.ts";
 import { Site, signIn } from "../../test/browser/site.ts";
 import { requireProgram } from "../../test/support/programs.ts";
@@ -30,6 +31,8 @@ const handoffFile: Screen = async (page, { handoff }) => {
   await page.getByText("Verified", { exact: true }).waitFor();
   await page.locator(".hljs-keyword").first().waitFor();
 };
+
+const automations: Screen = (page, { question }) => page.goto(`${question}?panel=automations`);
 
 const SCREENS: Record<string, Screen> = {
   room,
@@ -77,10 +80,30 @@ const SCREENS: Record<string, Screen> = {
   search: (page) => page.goto("/search?q=twice"),
   people: (page) => page.goto("/manage?tab=people"),
   audit: (page) => page.goto("/manage?tab=audit"),
+  ...Object.fromEntries(
+    ["teams", "rooms", "handoffs", "recall"].map((tab): [string, Screen] => [
+      `manage-${tab}`,
+      (page) => page.goto(`/manage?tab=${tab}`),
+    ]),
+  ),
+  automations,
+  "new-schedule": (page, scene) => automations(page, scene).then(() => press(page, "New schedule")),
+  "new-incoming": (page, scene) => automations(page, scene).then(() => press(page, "New incoming webhook")),
+  "new-outgoing": (page, scene) => automations(page, scene).then(() => press(page, "New outgoing webhook")),
+  "room-handoffs": (page, { task }) => page.goto(`${task}?panel=handoffs`),
+  "all-memories": (page) => page.goto("/memories"),
+  terminal: (page) => page.goto(TERMINAL_PAGE),
+  consent: (page, { consent }) => page.goto(consent),
   question: (page, { question }) => page.goto(question),
   handoffs: (page) => page.goto("/handoffs"),
   handoff: (page, { handoff }) => page.goto(handoff),
   "handoff-file": handoffFile,
+  ...Object.fromEntries(
+    ["review", "changes", "snapshot", "history"].map((view): [string, Screen] => [
+      `handoff-${view}`,
+      (page, { handoff }) => page.goto(`${handoff}?view=${view}`),
+    ]),
+  ),
   retention: (page) => page.goto("/memories").then(() => press(page, "Retention")),
   invite: (page) => page.goto("/manage?tab=people").then(() => press(page, "Invite")),
   account: (page) => page.goto("/account"),

@@ -1,5 +1,6 @@
 import { setTimeout as work } from "node:timers/promises";
 import type { Client, Input } from "../../client/sdk/index.ts";
+import { CONSENT_PAGE, OAUTH_PATH } from "../../shared/oauth.ts";
 import type { Site } from "../../test/browser/site.ts";
 
 const FINDING = `The retry sends a **new idempotency key**, so a timeout charges twice.
@@ -30,6 +31,8 @@ export interface Scene {
   loop: string;
   empty: string;
   invitation: string;
+  /** Where an MCP host sends a person to ask for their consent. */
+  consent: string;
   /** A room with a file, a reaction and an open approval. */
   question: string;
   /** A handoff that is offered to ana, with an annotation on a line of its file. */
@@ -110,6 +113,7 @@ export async function playScene(site: Site): Promise<Scene> {
   const { url: invitation } = await ana.call("invitation.create");
   return {
     invitation,
+    consent: await askForConsent(site),
     handoff,
     question: `/rooms/${releases}`,
     task: `/rooms/${task}`,
@@ -128,6 +132,22 @@ async function leaveRecords(ana: Client, task: string, releases: string): Promis
   });
   await ana.call("reaction.add", { messageId: message.id, emoji: "👍" });
   await ana.call("memory.save", { scope: "room", roomId: task, text: "The gateway times out after 30 seconds." });
+  await ana.call("schedule.create", { roomId: releases, text: "@planner what is ready?", cron: "0 9 * * MON" });
+  await ana.call("webhook.createIncoming", { roomId: releases, name: "GitHub", format: "github", to: ["planner"] });
+}
+
+async function askForConsent({ url }: Site): Promise<string> {
+  const redirect = "https://host.example/callback";
+  const host = { client_name: "Chat", redirect_uris: [redirect], token_endpoint_auth_method: "none" };
+  const response = await fetch(`${url}${OAUTH_PATH}/register`, { method: "POST", body: JSON.stringify(host) });
+  const query = new URLSearchParams({
+    client_id: ((await response.json()) as { client_id: string }).client_id,
+    redirect_uri: redirect,
+    response_type: "code",
+    code_challenge: "x".repeat(43),
+    code_challenge_method: "S256",
+  });
+  return `${CONSENT_PAGE}?${query}`;
 }
 
 /** Gives its path. */
