@@ -51,3 +51,16 @@ test("a long history is counted whole", async () => {
   );
   expect((await ana.call("agent.stats", { handle: "scout" })).total.deliveries).toBe(260);
 });
+
+test("the median of an even number of turns lies halfway between the middle two", async () => {
+  const { world, ana, scout } = await openRoom();
+  for (const minutes of [10, 20]) {
+    await ana.say("@scout work");
+    await world.advance({ minutes });
+    await (await scout.nextTurn()).reply("Done");
+  }
+
+  const { medianMs, p95Ms } = (await ana.call("agent.stats", { handle: "scout" })).total;
+
+  expect([medianMs, p95Ms].map((ms) => Math.floor((ms ?? 0) / 60_000))).toEqual([15, 20]);
+});

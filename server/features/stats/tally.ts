@@ -1,5 +1,6 @@
 import type { AttemptOutcome, Delivery } from "../../../shared/entities/delivery.ts";
 import type { Tally } from "../../../shared/entities/stats.ts";
+import { median, p95 } from "../../kernel/runtime/quantiles.ts";
 
 const FAILED_OUTCOMES: (AttemptOutcome | null)[] = ["failed", "expired", "timed_out"];
 
@@ -23,7 +24,6 @@ export class RunningTally {
 
   result(): Tally {
     const sorted = Float64Array.from(this.#latenciesMs).sort();
-    const atRank = (share: number): number | null => sorted[Math.ceil(share * sorted.length) - 1] ?? null;
     const finished = sorted.length + this.#sums.failed;
     return {
       ...this.#sums,
@@ -31,8 +31,8 @@ export class RunningTally {
       costUsd: Number(this.#sums.costUsd.toPrecision(12)),
       processed: sorted.length,
       failureRate: finished === 0 ? null : this.#sums.failed / finished,
-      medianMs: atRank(0.5),
-      p95Ms: atRank(0.95),
+      medianMs: median(sorted),
+      p95Ms: p95(sorted),
     };
   }
 }

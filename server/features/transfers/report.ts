@@ -1,6 +1,7 @@
 import { TransferMode, type TransferStats } from "../../../shared/entities/transfer.ts";
 import { MINUTE_MS } from "../../../shared/limits.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
+import { median, p95 } from "../../kernel/runtime/quantiles.ts";
 import { LAST_ID, readCursor, toPage } from "../../kernel/store/paging.ts";
 import type { Reader } from "../../kernel/store/store.ts";
 import type { Caller } from "../../workspace/identity/caller.ts";
@@ -50,8 +51,8 @@ export async function reportTransfers(
       AND taken_at IS NOT NULL ORDER BY created_at DESC LIMIT ${LATENCY_SAMPLES}`;
     const samples = transfers > 0 ? await db.all<{ ms: number }>(sql, ...window, mode) : [];
     const sorted = samples.map(({ ms }) => ms).sort((a, b) => a - b);
-    const at = (share: number): number => sorted[Math.ceil(share * sorted.length) - 1] as number;
-    const latencyMs = sorted.length > 0 ? { median: at(0.5), p95: at(0.95) } : null;
+    const [middle, high] = [median(sorted), p95(sorted)];
+    const latencyMs = middle === null || high === null ? null : { median: Math.round(middle), p95: high };
     modes.push({
       mode,
       transfers,
