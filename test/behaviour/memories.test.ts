@@ -258,3 +258,36 @@ test("MEM-1: only readers write, observers only read, and a workspace Memory is 
   }
   await world.admin.call("memory.forget", { memoryId });
 });
+
+test("MEM-2: a correction keeps its source, even when its author cannot read that message", async () => {
+  const { world, ana } = await openRoom();
+  const sam = await world.person("sam");
+  const sourceMessageId = (await ana.say("We ship on Thursdays")).message.id;
+  const first = { scope: "workspace", text: "We ship on Thursdays" } as const;
+  const memoryId = (await ana.call("memory.save", { ...first, sourceMessageId })).memory.id;
+
+  const tagged = await sam.call("memory.save", { ...first, tags: ["release"] });
+  const corrected = await sam.call("memory.update", { memoryId, text: "We ship on Fridays" });
+  const cleared = await sam.call("memory.update", { memoryId, sourceMessageId: null });
+
+  expect([tagged.memory, corrected.memory, cleared.memory]).toMatchObject([
+    { version: 2, sourceMessageId },
+    { version: 3, sourceMessageId },
+    { version: 4, sourceMessageId: null },
+  ]);
+});
+
+test("a named Memory is replaced under its own name, again and again", async () => {
+  const { ana, roomId } = await openRoom();
+  const named = { scope: "room", roomId, name: "ship day" } as const;
+  let old = (await ana.call("memory.save", { ...named, text: "Thursday" })).memory;
+
+  for (const text of ["Friday", "Friday"]) {
+    const { memory, created } = await ana.call("memory.save", { ...named, text, supersedes: old.id });
+
+    expect(created).toBe(true);
+    expect((await ana.call("memory.get", named)).memory).toMatchObject({ id: memory.id, text });
+    expect((await ana.call("memory.get", { memoryId: old.id })).memory.supersededBy).toBe(memory.id);
+    old = memory;
+  }
+});

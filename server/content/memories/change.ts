@@ -20,7 +20,9 @@ export async function updateMemory(
   const before = await lockMemoryAs(tx, author, input.memoryId);
   assertVersion(before, input.expectedVersion);
   assertNotSuperseded(before);
-  const after = await nextVersion(tx, author, before, input);
+  // A correction keeps its source whatever it rewrites, even if its author cannot read that message.
+  const { sourceMessageId = before.sourceMessageId } = input;
+  const after = { ...(await nextVersion(tx, author, before, input)), sourceMessageId };
   const duplicate = await findByIdentity(tx, after.scopeKey, identityOf(after));
   if (duplicate && duplicate.id !== after.id) {
     if (isLive(duplicate, tx.now)) {

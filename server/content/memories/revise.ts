@@ -40,7 +40,7 @@ function kindOfChange(row: MemoryRow, changes: Changes): "rewritten" | "amended"
   return row.version > 0 && text === row.text && value === row.value ? "repeated" : "rewritten";
 }
 
-/** MEM-2: the next version, with its own author and source. */
+/** MEM-2: the next version, with its own author. With no source given, it keeps the old one unless it is rewritten. */
 export async function nextVersion(
   tx: Transaction,
   author: Caller,
@@ -48,12 +48,13 @@ export async function nextVersion(
   changes: Changes,
 ): Promise<MemoryRow> {
   assertMayPin(author, row, changes.pinned);
-  const sourceMessageId = changes.sourceMessageId ?? null;
-  if (sourceMessageId !== null && !(await maySeeMessage(tx, author, sourceMessageId))) {
+  const change = kindOfChange(row, changes);
+  const { sourceMessageId = change === "rewritten" ? null : row.sourceMessageId } = changes;
+  if (changes.sourceMessageId && !(await maySeeMessage(tx, author, changes.sourceMessageId))) {
     throw refuseField("not_found", "sourceMessageId", "is not a message of a room that you are a member of.");
   }
   const version = { version: row.version + 1, author: author.handle, sourceMessageId, updatedAt: tx.now };
-  const origins = await originsAfter(tx, author, row, kindOfChange(row, changes), changes);
+  const origins = await originsAfter(tx, author, row, change, changes);
   const next = { ...withChanges(row, changes), ...version, origins };
   if (next.text === "" && next.value === "null") {
     throw refuseField("invalid", "text", "is required, unless there is a value");
