@@ -51,6 +51,7 @@ export const Credential = z
     createdBy: z.string().nullable().describe("Who made it; null if the server did, or if that is not known"),
     createdAt: time,
     expiresAt: time.nullable(),
+    listening: z.literal(true).optional().describe("In `token.list`: a worker waits for turns with this token now"),
   })
   .meta({ id: "Credential" });
 export type Credential = z.infer<typeof Credential>;

@@ -105,6 +105,7 @@ export const DeliverySummary = z
       .describe("The delivery whose turn carries this one too, and whose attempts it shares"),
     waitingFor: WaitReason.optional().describe("Why it stays queued though its agent may be free"),
     retryAt: time.nullable().describe("When it is tried again, while it waits for that"),
+    retries: z.int().optional().describe("How many times a person has retried it, if any has"),
     chainId: z.string(),
     causeId: z.string().nullable().describe("The delivery that led to this one"),
     lastAttempt: Attempt.nullable(),
@@ -116,6 +117,11 @@ export type DeliverySummary = z.infer<typeof DeliverySummary>;
 
 export const Delivery = DeliverySummary.extend({ attempts: z.array(Attempt) }).meta({ id: "Delivery" });
 export type Delivery = z.infer<typeof Delivery>;
+
+export const retryRefusal = z
+  .string()
+  .optional()
+  .describe("Why it cannot be retried, if it failed or was cancelled and cannot");
 
 export const Chain = z
   .object({

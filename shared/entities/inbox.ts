@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { time } from "../fields.ts";
-import { ChainHold, DailyHold } from "./delivery.ts";
+import { ChainHold, DailyHold, retryRefusal } from "./delivery.ts";
 import { HandoffEnding } from "./handoff.ts";
 import { Message } from "./message.ts";
 import { Question } from "./question.ts";
@@ -52,7 +52,7 @@ export const InboxItem = z
       limit: z.number().describe("The cap that was reached: turns, or US dollars"),
       count: z.int().describe("How many deliveries it holds"),
     }),
-    item("failure", { deliveryId: z.string(), agent: z.string(), error: z.string().nullable() }),
+    item("failure", { deliveryId: z.string(), agent: z.string(), error: z.string().nullable(), retryRefusal }),
     item("mention", { message: Message }),
   ])
   .meta({ id: "InboxItem" });

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Allowance } from "../entities/actor.ts";
-import { Chain, Delivery, DeliveryState, RequestOutcome, Usage } from "../entities/delivery.ts";
+import { Chain, Delivery, DeliveryState, RequestOutcome, retryRefusal, Usage } from "../entities/delivery.ts";
 import { Message } from "../entities/message.ts";
 import { Progress } from "../entities/progress.ts";
 import { ContextOptions, Turn } from "../entities/turn.ts";
@@ -111,7 +111,11 @@ export const deliveryOperations = {
   "delivery.get": read(
     "Reads a delivery with all its attempts.",
     { deliveryId: id },
-    { ...delivery, progress: Progress.optional().describe("For whoever asked: how the request stands as a whole") },
+    {
+      ...delivery,
+      progress: Progress.optional().describe("For whoever asked: how the request stands as a whole"),
+      retryRefusal,
+    },
   ),
   "delivery.list": read(
     "Lists a room's deliveries, newest first.",

@@ -113,7 +113,7 @@ export const memoryOperations = {
     { memory: Memory },
   ),
   "memory.pin": write(
-    "Pins a Memory, so that turns carry it whatever they are about, or unpins it.",
+    "Pins a Memory, so that the turns which may recall it carry it whatever they are about, or unpins it.",
     { memoryId: id, pinned: z.boolean().default(true) },
     { memory: Memory },
   ),

@@ -175,3 +175,16 @@ test("handles and team names are checked, and are unique in any letter case", as
   ]);
   expect(await codeOf(world.agent("b", { team: "nowhere" }))).toBe("not_found");
 });
+
+test("an agent's tokens say which of them a worker listens with", async () => {
+  const { world, scout } = await openRoom();
+  await (await scout.socket()).emit("delivery.listen", {});
+  const { token } = await world.admin.call("token.create", { handle: "scout", name: "second" });
+  const listening = async () =>
+    (await world.admin.call("token.list", { handle: "scout" })).credentials.map((each) => each.listening);
+  expect(await listening()).toEqual([true, undefined]);
+
+  await new User(scout.url, "scout", token).poll();
+
+  expect(await listening()).toEqual([true, true]);
+});

@@ -1,8 +1,8 @@
 import type { deliveryOperations } from "../../../shared/operations/deliveries.ts";
+import { getDeliveryWithRetryRefusal } from "../../features/retrying/refusal.ts";
 import { retryDelivery } from "../../features/retrying/retry.ts";
 import { stopAgentAndReminders } from "../../features/schedules/change.ts";
 import { ask } from "../../turns/answers/ask.ts";
-import { getDelivery } from "../../turns/answers/progress.ts";
 import { getChain, resumeChain, stopChain } from "../../turns/chains/steer.ts";
 import { resetAgent } from "../../turns/context/reset.ts";
 import { createTurnToken } from "../../turns/context/turn-token.ts";
@@ -44,7 +44,7 @@ export const deliveryHandlers: HandlersOf<typeof deliveryOperations> = {
       ),
   },
   "delivery.ask": { run: ask },
-  "delivery.get": { read: getDelivery },
+  "delivery.get": { read: getDeliveryWithRetryRefusal },
   "delivery.list": { read: listDeliveries },
   "delivery.retry": { write: retryDelivery },
   "delivery.cancel": { write: cancel },

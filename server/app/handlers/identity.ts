@@ -19,7 +19,7 @@ export const identityHandlers: HandlersOf<typeof identityOperations> = {
   "team.create": { write: createTeam },
   "team.list": { read: listTeams },
   "token.create": { run: createToken },
-  "token.list": { read: listTokens },
+  "token.list": { run: listTokens },
   "connection.list": { read: listConnections },
   "token.revoke": { write: revokeToken },
   "invitation.create": { run: invite },

@@ -92,7 +92,9 @@ async function accessOf(db: Reader, caller: Caller, handoff: StoredHandoff, room
 
 export function assertNotPurged(handoff: StoredHandoff): void {
   if (handoff.status !== "purged") return;
-  throw new RoomcallError("not_found", "The handoff was purged. handoff.audit says when, and by whom.");
+  throw new RoomcallError("not_found", "The handoff was purged. handoff.audit says when, and by whom.", {
+    purged: true,
+  });
 }
 
 /** Also finds a purged handoff, whose audit trail can still be read. */

@@ -10,6 +10,7 @@ import { type DeliveryRow, toStored } from "../../turns/deliveries/rows.ts";
 import { refreshInbox } from "../../workspace/identity/actors.ts";
 import type { Caller } from "../../workspace/identity/caller.ts";
 import { assertPerson } from "../../workspace/identity/rights.ts";
+import { readRetryRefusal } from "../retrying/refusal.ts";
 
 const SHOWN_FOR_MS = 7 * DAY_MS;
 
@@ -34,10 +35,10 @@ export async function failures(db: Reader, person: Actor, limit: number): Promis
     db.now - SHOWN_FOR_MS,
     limit,
   );
-  return rows
-    .map(toStored)
-    .map(toSummary)
-    .map(({ id, roomId, messageId, agent, lastAttempt, endedAt }) => ({
+  const items: InboxItem[] = [];
+  for (const delivery of rows.map(toStored)) {
+    const { id, roomId, messageId, agent, lastAttempt, endedAt } = toSummary(delivery);
+    items.push({
       type: "failure",
       id: `failure:${id}:${lastAttempt?.number}`,
       createdAt: endedAt as string,
@@ -46,7 +47,10 @@ export async function failures(db: Reader, person: Actor, limit: number): Promis
       deliveryId: id,
       agent,
       error: lastAttempt?.error ?? null,
-    }));
+      ...(await readRetryRefusal(db, delivery)),
+    });
+  }
+  return items;
 }
 
 export async function dismissFailure(

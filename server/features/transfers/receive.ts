@@ -1,7 +1,7 @@
 import type { RequestOutcome } from "../../../shared/entities/delivery.ts";
 import type { Turn } from "../../../shared/entities/turn.ts";
-import { RoomcallError } from "../../../shared/errors.ts";
 import { readMessage } from "../../content/messages/rows.ts";
+import type { Reader } from "../../kernel/store/store.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import type { StoredDelivery } from "../../turns/deliveries/delivery.ts";
 import { findDelivery } from "../../turns/deliveries/rows.ts";
@@ -46,10 +46,14 @@ export async function awaitsAcceptance(tx: Transaction, delivery: StoredDelivery
 }
 
 /** The receiver's delivery of an offer that rolled back must never run, or the work would have two owners. */
-export async function assertNotRolledBack(tx: Transaction, delivery: StoredDelivery): Promise<void> {
-  const { mode, state, takenAt, sender } = await readTransfer(tx, delivery.transferId as string);
-  if (mode === "clarity" && state !== "offered" && takenAt === null)
-    throw new RoomcallError("conflict", `This transfer was not accepted, so the work went back to @${sender}.`);
+export async function findRolledBackTransfer(
+  db: Reader,
+  { transferId }: StoredDelivery,
+): Promise<StoredTransfer | undefined> {
+  const transfer = transferId === null ? undefined : await readTransfer(db, transferId);
+  return transfer?.mode === "clarity" && transfer.state !== "offered" && transfer.takenAt === null
+    ? transfer
+    : undefined;
 }
 
 /** Records the transfer's outcome when the receiver's delivery ends. */

@@ -24,6 +24,7 @@ export function toSummary(delivery: StoredDelivery): DeliverySummary {
     ...(delivery.batchId !== null && { batchId: delivery.batchId }),
     ...("waitingFor" in status && { waitingFor: status.waitingFor }),
     retryAt: "retryAt" in status ? isoTime(status.retryAt) : null,
+    ...(delivery.retries > 0 && { retries: delivery.retries }),
     chainId: delivery.chainId,
     causeId: delivery.causeId,
     lastAttempt: status.lastAttempt,

@@ -7,6 +7,8 @@ import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import type { ServerNode } from "../../kernel/node.ts";
 import type { Call, Peer } from "../../workspace/identity/call.ts";
 import type { Caller } from "../../workspace/identity/caller.ts";
+import type { Identity } from "../../workspace/identity/credentials.ts";
+import { markListening } from "../../workspace/identity/listening.ts";
 import { type DeliveryRow, toStored } from "../deliveries/rows.ts";
 import { dispatcherOf } from "./dispatcher.ts";
 import type { Worker } from "./worker.ts";
@@ -27,7 +29,7 @@ function termsOf({ leaseMs, context, batch, gatherMs }: Terms): Terms {
 }
 
 export async function listen(
-  { node, caller, origin }: Call,
+  { node, caller, identity, origin }: Call,
   input: Parsed<"delivery.listen">,
 ): Promise<Output<"delivery.listen">> {
   assertAgent(caller);
@@ -36,13 +38,19 @@ export async function listen(
   let worker = listeners.get(peer);
   if (!worker) {
     const running = input.worker && input.running ? await resume(node, caller, input.worker, input.running) : new Map();
-    worker = listeners.get(peer) ?? attach(node, peer, { ...terms, name: input.worker ?? newId("socket"), running });
+    worker =
+      listeners.get(peer) ?? attach(node, peer, identity, { ...terms, name: input.worker ?? newId("socket"), running });
   }
   if (!peer.closed) await dispatcherOf(node).add(Object.assign(worker, terms));
   return {};
 }
 
-function attach(node: ServerNode, peer: Peer, terms: Terms & Pick<Worker, "name" | "slots" | "running">): Worker {
+function attach(
+  node: ServerNode,
+  peer: Peer,
+  identity: Identity,
+  terms: Terms & Pick<Worker, "name" | "slots" | "running">,
+): Worker {
   const worker: Worker = {
     ...terms,
     agent: peer.handle,
@@ -52,7 +60,7 @@ function attach(node: ServerNode, peer: Peer, terms: Terms & Pick<Worker, "name"
     probe: (onHeard) => peer.probe(onHeard),
   };
   listeners.set(peer, worker);
-  const leave = node.bus.markPresent(peer.handle);
+  const leave = markListening(node.bus, identity);
   peer.onClose(() => {
     dispatcherOf(node).remove(worker);
     leave();
@@ -82,13 +90,13 @@ async function resume(
 }
 
 export async function takeNext(
-  { node, caller, origin }: Call,
+  { node, caller, identity, origin }: Call,
   input: Parsed<"delivery.next">,
 ): Promise<Output<"delivery.next">> {
   assertAgent(caller);
   const { signal } = origin;
   signal.throwIfAborted();
-  const leave = node.bus.markPresent(caller.handle, POLL_GAP_MS);
+  const leave = markListening(node.bus, identity, POLL_GAP_MS);
   const over = new AbortController();
   let timer: NodeJS.Timeout | undefined;
   let outOfTime = false;

@@ -1,14 +1,14 @@
 import type { Actor } from "../../../shared/entities/actor.ts";
 import { RoomcallError } from "../../../shared/errors.ts";
 import { listHandles } from "../../../shared/handles.ts";
-import { shareTeam } from "../../../shared/rights.ts";
+import { mayBring, shareTeam } from "../../../shared/rights.ts";
 import type { Flag, Reader } from "../../kernel/store/store.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import { readActor, readPeople } from "./actors.ts";
 import type { Caller } from "./caller.ts";
 import { authenticate, badCredential, type Identity } from "./credentials.ts";
 
-export { keeps, looksAfter, shareTeam } from "../../../shared/rights.ts";
+export { keeps, looksAfter, mayBring, shareTeam } from "../../../shared/rights.ts";
 
 export function assertAdmin(caller: Caller, action: string): void {
   if (!caller.admin) throw new RoomcallError("forbidden", `Only an admin can ${action}.`);
@@ -20,11 +20,6 @@ export function assertPerson(caller: Caller, action: string): void {
 
 export async function peopleOfTeam(db: Reader, agent: Actor): Promise<Actor[]> {
   return (await readPeople(db)).filter((person) => shareTeam(person, agent));
-}
-
-/** ACC-3: who may bring an agent into a room. */
-export function mayBring(caller: Caller, actor: Actor): boolean {
-  return actor.kind === "person" || actor.access === "workspace" || caller.admin || shareTeam(caller, actor);
 }
 
 /** The error names people who could add the agent instead. */

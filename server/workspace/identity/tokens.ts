@@ -9,6 +9,7 @@ import type { Call } from "./call.ts";
 import type { Caller } from "./caller.ts";
 import { issueCredential, revokeCredentials } from "./credentials.ts";
 import { assertKeeper } from "./keepers.ts";
+import { withListening } from "./listening.ts";
 import { assertPerson, lockGrantee, looksAfter } from "./rights.ts";
 
 async function assertMayManageTokens(db: Reader, caller: Caller, handle: string): Promise<void> {
@@ -33,13 +34,12 @@ export function createToken(
   });
 }
 
-export async function listTokens(
-  db: Reader,
-  caller: Caller,
-  input: Parsed<"token.list">,
-): Promise<Output<"token.list">> {
-  await assertMayManageTokens(db, caller, input.handle);
-  return listCredentials(db, "handle = $1 AND parent_id IS NULL", input.handle, input);
+export async function listTokens({ node, caller }: Call, input: Parsed<"token.list">): Promise<Output<"token.list">> {
+  const { credentials, nextCursor } = await node.store.read(async (db) => {
+    await assertMayManageTokens(db, caller, input.handle);
+    return listCredentials(db, "handle = $1 AND parent_id IS NULL", input.handle, input);
+  });
+  return { credentials: await withListening(node.bus, credentials), nextCursor };
 }
 
 export async function listConnections(
