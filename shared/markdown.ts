@@ -5,18 +5,17 @@ import createMarkdownIt, {
   type StateInline,
   type Token,
 } from "markdown-it";
+import { type BlockRule, builtInRule, keepExtraCells, lineAt, showDefinition } from "./markdown-blocks.ts";
 import { scanMentions } from "./mention-scan.ts";
 
 /** markdown-it drops whatever lies deeper than its own limit, so blocks stop nesting a little short of it. */
 const MAX_NESTING = 24;
 const MAX_BLOCK_NESTING = MAX_NESTING - 4;
 
-/** "[urgent]: @ana" is a link definition to CommonMark, and would vanish from the page. */
+/** "[urgent]: @ana" is a link definition to CommonMark, and would make a link of every other "[urgent]". */
 const LABELLED_PROSE = /^\[[^\]]*\]:(?![ \t]*<?(?:[a-z][a-z\d+.-]*:\S|www\.|\.{0,2}\/|#))/i;
 
 const UNDERSCORE_IN_NAME = /_(?<=[@＠][a-z\d][\w-]{1,31})(?=[_-]{0,30}[a-z\d])/iy;
-
-type BlockRule = (state: StateBlock, startLine: number, endLine: number, silent: boolean) => boolean;
 
 /**
  * Markdown as people write it in a chat, safe to put in a page. Each mention becomes a `mention` token, with the
@@ -28,7 +27,9 @@ export function createMarkdown(): MarkdownIt {
   markdown.disable("code");
   markdown.core.ruler.before("normalize", "byte_order_mark", dropByteOrderMark);
   markdown.core.ruler.after("normalize", "shared_indent", dropSharedIndent);
-  markdown.block.ruler.before("table", "prose", keepAsProse(paragraphRule()));
+  markdown.block.ruler.at("table", keepExtraCells(builtInRule("table")), { alt: ["paragraph", "reference"] });
+  markdown.block.ruler.at("reference", showDefinition(builtInRule("reference")));
+  markdown.block.ruler.before("table", "prose", keepAsProse(builtInRule("paragraph")));
   markdown.block.ruler.before("paragraph", "quote_end", endQuote, { alt: ["blockquote"] });
   markdown.inline.ruler.before("emphasis", "name_underscore", keepUnderscoreInName);
   // Before text_join, which forgets which characters were escaped.
@@ -50,19 +51,9 @@ function dropSharedIndent(state: StateCore): void {
   if (shared > 0) state.src = lines.map((line) => line.slice(shared)).join("\n");
 }
 
-function paragraphRule(): BlockRule {
-  const { ruler } = createMarkdownIt().block;
-  ruler.enableOnly("paragraph");
-  return ruler.getRules("")[0] as BlockRule;
-}
-
 function keepAsProse(paragraph: BlockRule): BlockRule {
   return (state, startLine, endLine, silent) => {
-    const line = state.src.slice(
-      (state.bMarks[startLine] ?? 0) + (state.tShift[startLine] ?? 0),
-      state.eMarks[startLine],
-    );
-    const isProse = state.level >= MAX_BLOCK_NESTING || LABELLED_PROSE.test(line);
+    const isProse = state.level >= MAX_BLOCK_NESTING || LABELLED_PROSE.test(lineAt(state, startLine));
     return isProse && paragraph(state, startLine, endLine, silent);
   };
 }

@@ -4,17 +4,16 @@ const EXCERPT_CHARS = 400;
 
 const markdown = createMarkdown();
 
-/** A text on one line, without its Markdown. */
+/** A text on one line, without its Markdown, unless that would leave nothing. */
 export function plainText(text: string): string {
-  return markdown
+  const words = markdown
     .parse(text, {})
     .map(
       ({ children, content }) =>
         children?.map((token) => (token.type.endsWith("break") ? " " : token.content)).join("") ?? content,
     )
-    .join(" ")
-    .replace(/\s+/g, " ")
-    .trim();
+    .join(" ");
+  return (words.trim() || text.trim()).replace(/\s+/g, " ");
 }
 
 /** The start of a text, for quotes and previews. */

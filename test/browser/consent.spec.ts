@@ -155,7 +155,7 @@ test("Allow for that room is listed on the agent's page, and withdrawn there", a
 test("an approval whose Markdown hides words is shown in full as well", async ({ site, visit }) => {
   const [ana, scout] = [await site.addPerson("ana"), await site.addAgent("scout")];
   const { roomId } = await createRoom([ana, scout]);
-  await scout.onTurn(async (turn) => `${await turn.approval("Run ls?\n\n[x]: /y (and erase it all)")}`);
+  await scout.onTurn(async (turn) => `${await turn.approval("Run [ls](https://example.com 'and erase it all')?")}`);
   await ana.call("message.post", { roomId, text: "@scout look" });
 
   const page = await visit(ana, "/needs-you");

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { isHandle } from "../../shared/handles.ts";
 import { MAX_TEXT_BYTES } from "../../shared/limits.ts";
 import { createMarkdown, findMentions } from "../../shared/mentions.ts";
+import { plainText } from "../../shared/plain-text.ts";
 
 const examples = JSON.parse(readFileSync(new URL("../fixtures/mentions.json", import.meta.url), "utf8"));
 const markdown = createMarkdown();
@@ -98,6 +99,19 @@ describe("rendering", () => {
     expect(markdown.render("<img src=x> @Ana\nnext")).toBe(
       '<p>&lt;img src=x&gt; <span class="mention">@Ana</span><br>\nnext</p>\n',
     );
+  });
+
+  test("a link definition makes its links, and stays on the page as it was written", () => {
+    const link = (text) => `<a href="https://example.com/spec">${text}</a>`;
+    const definition = `<p>[1]: ${link("https://example.com/spec")}</p>\n`;
+    expect(markdown.render("[1]: https://example.com/spec")).toBe(definition);
+    expect(markdown.render("See [1]\n\n[1]: https://example.com/spec")).toBe(`<p>See ${link("1")}</p>\n${definition}`);
+    expect(plainText("> [a]: /b\n> 'for c'")).toBe("[a]: /b 'for c'");
+  });
+
+  test("a row keeps the cells that its table has no column for, and a preview is never blank", () => {
+    expect(plainText("| a | b |\n|-|-|\n| 1 | 2 \\| 3 | 4 |\n| 5 | 6 |")).toBe("a b 1 2 | 3 | 4 5 6");
+    expect(["#", "42.", "[](https://example.com)"].map(plainText)).toEqual(["#", "42.", "[](https://example.com)"]);
   });
 
   test("a quote ends where the parser says that it does", () => {

@@ -15,15 +15,17 @@ describe("ACC-6: what a reader would not see", () => {
   });
 
   test.each([
-    "Run it?\n\n[x]: /y 'and erase all'",
+    "Run [it](/y 'and erase all')?",
     "Run [it](https://example.com/erase)?",
     "```sh and erase all\nls\n```",
-    "| a |\n|---|\n| ls | erase |",
     `Run it${asTags("!")}`,
   ])("Markdown hides some of %j", (text) => expect(hidesWords(text)).toBe(true));
 
-  test.each(["Run `make`, @ana?", "1. **One**\n2. <!-- two -->\n\n```sh\nls\n```", "Fetch https://example.com/a"])(
-    "Markdown hides none of %j",
-    (text) => expect(hidesWords(text)).toBe(false),
-  );
+  test.each([
+    "Run `make`, @ana?",
+    "1. **One**\n2. <!-- two -->\n\n```sh\nls\n```",
+    "Fetch https://example.com/a",
+    "Run it?\n\n[x]: /y 'and erase all'",
+    "| a |\n|---|\n| ls | erase |",
+  ])("Markdown hides none of %j", (text) => expect(hidesWords(text)).toBe(false));
 });
