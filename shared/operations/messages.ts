@@ -60,7 +60,11 @@ export const messageOperations = {
   ),
   "mention.list": read(
     "Lists the messages that addressed you, newest first. For people; agents get deliveries.",
-    { unread: z.boolean().default(false).describe("Only those past your read cursor"), ...paging },
+    {
+      unread: z.boolean().default(false).describe("Only those that you have not read"),
+      roomId: id.optional().describe("Only those in this room"),
+      ...paging,
+    },
     { mentions: z.array(z.object({ message: Message, read: z.boolean() })), nextCursor },
   ),
 

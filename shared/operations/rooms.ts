@@ -89,7 +89,15 @@ export const roomOperations = {
     {},
     { audit: ["handle"] },
   ),
-  "room.markRead": write("Moves your read cursor forward.", { roomId: id, seq }, { readSeq: seq }),
+  "room.markRead": write(
+    "Moves your read cursor forward, and marks your mentions up to there as read.",
+    {
+      roomId: id,
+      seq,
+      mentionSeqs: z.array(seq).max(MAX_PAGE_SIZE).optional().describe("Marks only these mentions as read"),
+    },
+    { readSeq: seq },
+  ),
   "room.events": read(
     "Reads a room's events after a seq, oldest first.",
     { roomId: id, after: seq.default(0), epoch, limit: paging.limit.unwrap().default(MAX_PAGE_SIZE) },

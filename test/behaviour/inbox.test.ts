@@ -18,6 +18,36 @@ test("a mention waits until it is read, and an agent has no inbox", async () => 
   await expect(scout.call("inbox.list")).rejects.toMatchObject({ code: "forbidden" });
 });
 
+test("a mention that the cursor jumped past, or that an edit put behind it, is unread until it is read itself", async () => {
+  const { world, ana, roomId } = await openRoom();
+  const bo = await world.person("bo");
+  await ana.call("room.addMember", { roomId, handle: "bo" });
+  const { room: other } = await ana.call("room.create", { kind: "group", name: "Other", members: ["bo"] });
+  await ana.call("message.post", { roomId: other.id, text: "@bo elsewhere" });
+  const { message: plain } = await ana.say("for nobody");
+  const { message: skipped } = await ana.say("@bo skipped");
+  const { message: seen } = await ana.say("@bo seen");
+  async function expectUnread(...texts: string[]) {
+    const { mentions } = await bo.call("mention.list", { roomId, unread: true });
+    const items = (await inboxOf(bo)).filter((item) => item.roomId === roomId);
+    for (const listed of [mentions, items]) expect(listed.map(({ message }) => message.text).sort()).toEqual(texts);
+    const { rooms } = await bo.call("room.list");
+    expect(rooms.find(({ id }) => id === roomId)).toMatchObject({ unread: 0, unreadMentions: texts.length });
+  }
+
+  await bo.call("room.markRead", { roomId, seq: seen.seq, mentionSeqs: [] });
+  await expectUnread("@bo seen", "@bo skipped");
+  await bo.call("room.markRead", { roomId, seq: seen.seq, mentionSeqs: [seen.seq] });
+  await expectUnread("@bo skipped");
+  await ana.call("message.edit", { messageId: plain.id, text: "@bo after all" });
+  await expectUnread("@bo after all", "@bo skipped");
+  await bo.call("room.markRead", { roomId, seq: plain.seq });
+  await expectUnread("@bo skipped");
+  await ana.call("message.edit", { messageId: skipped.id, text: "never mind" });
+  await expectUnread();
+  expect(await inboxOf(bo)).toMatchObject([{ roomId: other.id }]);
+});
+
 test("a question waits for whoever asked for the work, or for the others once they have left", async () => {
   const { world, ana, scout, roomId } = await openRoom();
   const bo = await world.person("bo");

@@ -1,4 +1,5 @@
 import type { roomOperations } from "../../../shared/operations/rooms.ts";
+import { markRead } from "../../content/messages/mentions.ts";
 import { removeMember, setRole } from "../../features/membership/members.ts";
 import { updateRoom } from "../../features/membership/update-room.ts";
 import { browseRooms, listRooms } from "../../features/room-state/list.ts";
@@ -6,7 +7,6 @@ import { getRoom } from "../../features/room-state/state.ts";
 import type { Peer } from "../../workspace/identity/call.ts";
 import { createRoom } from "../../workspace/rooms/create.ts";
 import { addMember, joinRoom } from "../../workspace/rooms/members.ts";
-import { markRead } from "../../workspace/rooms/memberships.ts";
 import { feedsOf } from "../../workspace/subscriptions/feeds.ts";
 import { listEvents } from "../../workspace/subscriptions/poll.ts";
 import type { HandlersOf } from "./handler.ts";

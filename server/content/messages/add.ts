@@ -77,7 +77,7 @@ export function addNotice(
 export function addToInboxes(tx: Transaction, room: LockedRoom, message: Message, handles: string[]): void {
   for (const handle of handles) {
     if (room.members.get(handle)?.actor.kind !== "person") continue;
-    const sql = "INSERT INTO mentions (handle, room_id, seq, created_at) VALUES ($1, $2, $3, $4)";
+    const sql = "INSERT INTO mentions (handle, room_id, seq, created_at, unread) VALUES ($1, $2, $3, $4, 1)";
     tx.run(sql, handle, room.id, message.seq, tx.now);
   }
 }

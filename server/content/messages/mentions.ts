@@ -1,7 +1,9 @@
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import { cursorAfter, LAST_ID, NEWEST, readCursor, readTexts } from "../../kernel/store/paging.ts";
 import type { Reader } from "../../kernel/store/store.ts";
+import type { Transaction } from "../../kernel/transaction.ts";
 import type { Caller } from "../../workspace/identity/caller.ts";
+import { moveReadCursor } from "../../workspace/rooms/memberships.ts";
 import { type MessageRow, toMessage } from "./rows.ts";
 
 export async function listMentions(
@@ -10,20 +12,42 @@ export async function listMentions(
   input: Parsed<"mention.list">,
 ): Promise<Output<"mention.list">> {
   const before = readCursor(input.cursor, NEWEST, LAST_ID, NEWEST);
-  const page = await readTexts<MessageRow & { mentionedAt: number; readSeq: number }>(
+  const page = await readTexts<MessageRow & { mentionedAt: number; unread: number }>(
     db,
     `FROM (
-       SELECT mentions.room_id, seq, created_at AS mentioned_at, read_seq FROM members
-       JOIN mentions ON mentions.handle = members.handle AND mentions.room_id = members.room_id AND seq > read_seq * $2
-       WHERE members.handle = $1 AND (created_at, mentions.room_id, seq) < ($3, $4, $5)
+       SELECT mentions.room_id, seq, created_at AS mentioned_at, unread FROM members
+       JOIN mentions ON mentions.handle = members.handle AND mentions.room_id = members.room_id
+         ${input.unread ? "AND unread = 1" : ""}
+       WHERE members.handle = $1 AND ($2 = '' OR members.room_id = $2)
+         AND (created_at, mentions.room_id, seq) < ($3, $4, $5)
        ORDER BY created_at DESC, mentions.room_id DESC, seq DESC LIMIT $6) AS page
      JOIN messages ON messages.room_id = page.room_id AND messages.seq = page.seq
      ORDER BY mentioned_at DESC, page.room_id DESC, page.seq DESC`,
-    [caller.handle, input.unread, ...before],
+    [caller.handle, input.roomId ?? "", ...before],
     input.limit,
   );
   return {
-    mentions: page.rows.map((row) => ({ message: toMessage(row), read: row.seq <= row.readSeq })),
+    mentions: page.rows.map((row) => ({ message: toMessage(row), read: !row.unread })),
     nextCursor: cursorAfter(page, (row) => [row.mentionedAt, row.roomId, row.seq]),
   };
+}
+
+/** Each mention is read by itself, since a reader can jump past one, and an edit can add one behind the cursor. */
+export async function markRead(
+  tx: Transaction,
+  caller: Caller,
+  { roomId, seq, mentionSeqs }: Parsed<"room.markRead">,
+): Promise<Output<"room.markRead">> {
+  // The member's row is locked first, so two of these calls cannot take the mentions in different orders.
+  const readSeq = await moveReadCursor(tx, caller, roomId, seq);
+  if (mentionSeqs?.length !== 0) {
+    tx.run(
+      `UPDATE mentions SET unread = 0
+       WHERE handle = $1 AND room_id = $2 AND unread = 1 AND ${mentionSeqs ? "seq = ANY($3)" : "seq <= $3"}`,
+      caller.handle,
+      roomId,
+      mentionSeqs ?? seq,
+    );
+  }
+  return { readSeq };
 }

@@ -36,7 +36,7 @@ export async function openQuestions(db: Reader, person: Actor, limit: number): P
 export async function unreadMentions(db: Reader, person: Actor, limit: number): Promise<InboxItem[]> {
   const rows = await db.all<MessageRow>(
     `SELECT messages.* FROM members
-     JOIN mentions ON mentions.handle = members.handle AND mentions.room_id = members.room_id AND mentions.seq > read_seq
+     JOIN mentions ON mentions.handle = members.handle AND mentions.room_id = members.room_id AND mentions.unread = 1
      JOIN messages ON messages.room_id = mentions.room_id AND messages.seq = mentions.seq
      WHERE members.handle = $1 AND (messages.kind = 'text' OR chain_id IS NULL)
        AND NOT EXISTS (SELECT 1 FROM questions WHERE questions.id = messages.id)

@@ -41,7 +41,9 @@ export async function readWaiting(db: Reader, person: Actor): Promise<Waiting> {
   const muted: (string | null)[] = await readMutedRoomIds(db, person.handle);
   const read = await db.all<{ id: string }>(
     `SELECT messages.id FROM messages JOIN members ON members.room_id = messages.room_id AND members.handle = $1
-     WHERE messages.id = ANY($2) AND messages.seq <= read_seq`,
+     WHERE messages.id = ANY($2) AND messages.seq <= read_seq AND NOT EXISTS (
+       SELECT 1 FROM mentions
+       WHERE mentions.handle = $1 AND mentions.room_id = messages.room_id AND mentions.seq = messages.seq AND unread = 1)`,
     person.handle,
     inbox.items.flatMap((item) => (item.type === "question" && item.messageId) || []),
   );

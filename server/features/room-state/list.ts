@@ -18,7 +18,7 @@ export async function listRooms(db: Reader, caller: Caller, input: Parsed<"room.
           SELECT 1 FROM messages WHERE messages.room_id = rooms.id AND messages.seq > read_seq
             AND COALESCE(author, '') <> $1 AND deleted_at IS NULL LIMIT 100) AS capped) AS unread,
        (SELECT COUNT(*) FROM mentions
-        WHERE mentions.handle = $1 AND mentions.room_id = rooms.id AND mentions.seq > read_seq) AS unread_mentions
+        WHERE mentions.handle = $1 AND mentions.room_id = rooms.id AND mentions.unread = 1) AS unread_mentions
      FROM members JOIN rooms ON rooms.id = members.room_id JOIN room_heads ON room_heads.room_id = rooms.id
      WHERE members.handle = $1 AND members.room_id > $2 AND archived = $3 AND kind = ANY($4)
        ${caller.reach ? "AND members.room_id = ANY($6)" : ""}

@@ -3,7 +3,6 @@ import type { Role } from "../../../shared/entities/room.ts";
 import { refuseField } from "../../../shared/errors.ts";
 import { newId } from "../../../shared/ids.ts";
 import { MAX_MEMBERS } from "../../../shared/limits.ts";
-import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import { lockIfFree, takeWait } from "../../kernel/lock-order.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import { appendEvent } from "../events/append.ts";
@@ -97,18 +96,14 @@ export function removeMembership(tx: Transaction, room: LockedRoom, membership: 
 }
 
 /** A read cursor is private to its member, so moving it adds no event to the room. */
-export async function markRead(
-  tx: Transaction,
-  caller: Caller,
-  input: Parsed<"room.markRead">,
-): Promise<Output<"room.markRead">> {
-  const room = await readRoomAs(tx, caller, input.roomId);
+export async function moveReadCursor(tx: Transaction, caller: Caller, roomId: string, seq: number): Promise<number> {
+  const room = await readRoomAs(tx, caller, roomId);
   const moved = await tx.get<{ readSeq: number }>(
     `UPDATE members SET read_seq = CASE WHEN read_seq > $3 THEN read_seq ELSE $3 END
      WHERE room_id = $1 AND handle = $2 RETURNING read_seq`,
     room.id,
     caller.handle,
-    Math.min(input.seq, room.seq),
+    Math.min(seq, room.seq),
   );
-  return { readSeq: moved?.readSeq ?? 0 };
+  return moved?.readSeq ?? 0;
 }

@@ -17,6 +17,7 @@ import { recall } from "./016-recall.ts";
 import { webhooks } from "./017-webhooks.ts";
 import { oauth } from "./018-oauth.ts";
 import { notifications } from "./019-notifications.ts";
+import { unreadMentions } from "./020-unread-mentions.ts";
 import type { Migration } from "./migration.ts";
 
 /** A migration's place in this list is its number, so new ones go at the end. */
@@ -40,4 +41,5 @@ export const MIGRATIONS: Migration[] = [
   webhooks,
   oauth,
   notifications,
+  unreadMentions,
 ];
