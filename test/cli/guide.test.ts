@@ -22,6 +22,21 @@ test.each([
   expect(answer.split("\n")[0]).toContain("no model");
 });
 
+test.each([
+  ["@guide how do I invite a person?", "Make a link"],
+  ["how do I add an agent?", "Create agent"],
+  ["how do I reset a password?", "Password link"],
+  ["how do I create a room?", "Create room"],
+  ["how do I stop an agent?", "Interrupt and send"],
+  ["how do I attach a file?", "paperclip"],
+  ["how do I hand off work?", "**Hand off**"],
+  ["how do I upgrade the server?", "before-upgrade.db"],
+])("the guide's first section for %j has the steps, with %j", (question, expected) => {
+  const [, first] = answerFrom(manual, question).split("\n\n");
+
+  expect(first).toContain(expected);
+});
+
 test.each(["@guide", "@guide hello", "xylophone", "(*\\"])("the guide meets %j with the manual's pages", (question) => {
   expect(answerFrom(manual, question)).toMatch(/found nothing.*docs\/agents\.md/s);
 });
