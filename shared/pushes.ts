@@ -4,6 +4,19 @@ import type { Turn } from "./entities/turn.ts";
 import type { ErrorBody } from "./errors.ts";
 import type { RoomEvent } from "./events.ts";
 
+/** What a `changed` push can be about. `actors` includes teams, and `archive` is the person's archived rooms. */
+export type ChangedSubject =
+  | "actors"
+  | "allowances"
+  | "archive"
+  | "audit"
+  | "automations"
+  | "credentials"
+  | "invitations"
+  | "memories"
+  | "notifications"
+  | "rooms";
+
 /** Everything that the server sends down a socket unasked, by Socket.IO event name. */
 export interface Pushes {
   /** The next events of a subscribed room, in order and with no gap. */
@@ -26,6 +39,10 @@ export interface Pushes {
   handoff: { handoffId: string; roomId: string | null };
   /** Something now waits for this person that no room's events tell them of. */
   inbox: Record<string, never>;
+  /** Something that the actor can read has changed, and has no event. It says only what to read again. */
+  changed: { subject: ChangedSubject; roomId?: string };
+  /** This person's read cursor has moved, perhaps in another tab or on another device. */
+  read: { roomId: string; seq: number };
   /** Why the server is about to close the connection, or ignored a call that had no ack callback. */
   refused: { operation?: string; error: ErrorBody };
 }

@@ -26,6 +26,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Client> {
   const connection = new Connection(address.url, address.token);
   try {
     const { actor } = await connection.call("actor.whoami", {}, { timeoutMs: options.timeoutMs ?? 10 * SECOND_MS });
+    connection.expectActor(actor.handle);
     return new Client(connection, actor, address, reporterFor(actor, options.onError));
   } catch (error) {
     connection.close();
@@ -62,6 +63,7 @@ export class Client {
   readonly #connection: Connection;
   readonly #subscriptions: Subscriptions;
   readonly #report: (error: unknown) => void;
+  readonly #callListeners = new Set<(name: OperationName) => void>();
   #worker: Worker | undefined;
 
   constructor(connection: Connection, actor: Actor, address: Client["address"], report: (error: unknown) => void) {
@@ -79,7 +81,11 @@ export class Client {
 
   /** Calls any operation. A write gets a key, so that it happens once however often the connection drops. */
   call<Name extends OperationName>(name: Name, ...[input, options]: CallArguments<Name>): Promise<Output<Name>> {
-    return this.#connection.call(name, input ?? ({} as Input<Name>), options);
+    const answer = this.#connection.call(name, input ?? ({} as Input<Name>), options);
+    if (this.#callListeners.size === 0) return answer;
+    return answer.finally(() => {
+      for (const listener of this.#callListeners) listener(name);
+    });
   }
 
   /** Uploads a file. Pass its id in `files` to attach it to a message. */
@@ -110,6 +116,12 @@ export class Client {
   /** Listens for the connection coming and going. `error` says why the server closed it for good. */
   onState(listener: (state: ConnectionState, error?: RoomcallError) => void): () => void {
     return this.#connection.onState(listener);
+  }
+
+  /** Listens for each `call` of this client as it is answered or fails, as a cache must to know what is out of date. */
+  onCallEnd(listener: (name: OperationName) => void): () => void {
+    this.#callListeners.add(listener);
+    return () => this.#callListeners.delete(listener);
   }
 
   /** Takes this agent's turns. What the handler returns is the reply; if it throws, that one attempt fails. */

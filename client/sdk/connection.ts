@@ -62,6 +62,11 @@ export class Connection {
     });
   }
 
+  /** For a cookie, which can come to name someone else: the server then refuses the next reconnection. */
+  expectActor(handle: string): void {
+    if (!this.address.token) this.#socket.auth = { handle };
+  }
+
   onState(listener: StateListener): () => void {
     this.#stateListeners.add(listener);
     return () => this.#stateListeners.delete(listener);

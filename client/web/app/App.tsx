@@ -1,3 +1,4 @@
+import { QueryClientProvider } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
 import { useLocation } from "wouter";
 import { CONSENT_PAGE } from "../../../shared/oauth.ts";
@@ -36,7 +37,9 @@ function SessionGate(): ReactNode {
   if (current.state === "signedIn") {
     return (
       <WorkspaceContext value={current.workspace}>
-        {path === CONSENT_PAGE ? <ConsentPage /> : <Shell />}
+        <QueryClientProvider client={current.workspace.queries}>
+          {path === CONSENT_PAGE ? <ConsentPage /> : <Shell />}
+        </QueryClientProvider>
       </WorkspaceContext>
     );
   }

@@ -1,7 +1,6 @@
 import { type ReactNode, useState } from "react";
-import type { Query } from "../store/query.ts";
 import { Button } from "./Button.tsx";
-import { Loaded } from "./states.tsx";
+import { Loaded, type Query } from "./states.tsx";
 
 interface PagedProps<Data> {
   query: Query<Data>;

@@ -1,8 +1,9 @@
 import { CloudAlert, LoaderCircle, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { messageOf } from "../../../shared/errors.ts";
-import type { Query } from "../store/query.ts";
 import { Button } from "./Button.tsx";
+
+export const WAITING_FOR_CONNECTION = "This loads when the connection is back.";
 
 interface EmptyStateProps {
   icon: LucideIcon;
@@ -40,8 +41,18 @@ export function Failure({ error, retry }: { error: unknown; retry(): void }): Re
   );
 }
 
+/** As much of a TanStack Query result as a view needs. */
+export interface Query<Data> {
+  data: Data | undefined;
+  error: unknown;
+  /** It waits for the connection. */
+  isPaused?: boolean;
+  refetch(): unknown;
+}
+
 /** Shows a query's data once it has any, and until then its progress or its error. */
 export function Loaded<Data>({ query, children }: { query: Query<Data>; children(data: Data): ReactNode }): ReactNode {
   if (query.data !== undefined) return children(query.data);
-  return query.error ? <Failure error={query.error} retry={query.reload} /> : <Loading />;
+  if (query.isPaused) return <Loading>{WAITING_FOR_CONNECTION}</Loading>;
+  return query.error ? <Failure error={query.error} retry={() => query.refetch()} /> : <Loading />;
 }

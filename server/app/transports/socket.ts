@@ -51,6 +51,9 @@ export function attachSockets(node: ServerNode, httpServer: HttpServer): Server 
 
 async function admit(node: ServerNode, { handshake }: Socket): Promise<Identity> {
   const identity = await identifyRefusingTurnTokens(node, handshake.headers, handshake.auth.token);
+  // Another tab can put someone else's session in the cookie, and this page would then send its messages as them.
+  const { handle = identity.actor.handle } = handshake.auth;
+  if (handle !== identity.actor.handle) throw new RoomcallError("unauthenticated", "Someone else has signed in here.");
   if (node.settings.rateLimit === "off" || connectionsOf(node).countOf(identity.actor.handle) < MAX_ACTOR_CONNECTIONS)
     return identity;
   return refuseForNow(`The limit is ${MAX_ACTOR_CONNECTIONS} open connections for each actor.`, SECOND_MS);

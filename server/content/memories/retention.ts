@@ -8,7 +8,7 @@ import type { Caller } from "../../workspace/identity/caller.ts";
 import { assertAdmin, assertPerson } from "../../workspace/identity/rights.ts";
 import { assertOwner, lockRoomAs } from "../../workspace/rooms/access.ts";
 import { isLive, type MemoryRow, readRows } from "./rows.ts";
-import { chooseScope, lockScope, parseScopeKey, readScopes, type ScopeKey } from "./scopes.ts";
+import { announceScope, chooseScope, lockScope, parseScopeKey, readScopes, type ScopeKey } from "./scopes.ts";
 import { eraseMemory } from "./store.ts";
 
 const ERASED_AT_A_TIME = 100;
@@ -37,6 +37,7 @@ export async function setRetention(
   await lockScope(tx, scopeKey);
 
   const values = [scopeKey, input.namespace, input.ttlMs];
+  announceScope(tx, scopeKey);
   tx.run("DELETE FROM memory_retentions WHERE scope_key = $1 AND namespace = $2", scopeKey, input.namespace);
   if (input.ttlMs)
     tx.run("INSERT INTO memory_retentions (scope_key, namespace, ttl_ms) VALUES ($1, $2, $3)", ...values);

@@ -1,6 +1,7 @@
 import type { Actor } from "../../../shared/entities/actor.ts";
 import type { Memory, MemoryScope } from "../../../shared/entities/memory.ts";
 import { RoomcallError, refuseField } from "../../../shared/errors.ts";
+import { announceChange, announceChangeInRoom } from "../../kernel/changes.ts";
 import { lockInOrder } from "../../kernel/lock-order.ts";
 import type { Reader } from "../../kernel/store/store.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
@@ -104,6 +105,15 @@ export async function readScopes(
   return (await scopesWithinReach(db, caller, scopeKeys)).filter(
     (scopeKey) => (!scope || parseScopeKey(scopeKey).scope === scope) && (!only || scopeKey === only),
   );
+}
+
+/** Tells a scope's readers that something in it has changed which no room's event tells of. */
+export function announceScope(tx: Transaction, scopeKey: ScopeKey): void {
+  const { scope, roomId, team } = parseScopeKey(scopeKey);
+  if (roomId !== null) announceChangeInRoom(tx, "memories", roomId);
+  else if (team !== null) announceChange(tx, "memories", { teams: [team] });
+  else if (scope === "private") announceChange(tx, "memories", { handles: [scopeKey.slice("private:".length)] });
+  else announceChange(tx, "memories", { everyone: true });
 }
 
 /**

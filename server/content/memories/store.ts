@@ -9,6 +9,7 @@ import { pairsOfFirstParameter } from "../search/pairs.ts";
 import { countTerms } from "../search/words.ts";
 import { memoryVectorKey } from "./meaning.ts";
 import { isCurrent, type MemoryRow, toMemory, toTombstone, versionOf, writeRow } from "./rows.ts";
+import { announceScope } from "./scopes.ts";
 
 /**
  * Every change to a Memory goes through here, with its scope locked. It updates the row, the history and the search
@@ -35,7 +36,7 @@ export function storeMemory(tx: Transaction, before: MemoryRow | undefined, afte
   if (memory.roomId !== null) {
     const type = after.forgottenAt === null ? "memory.saved" : "memory.forgotten";
     appendEvent(lockedRooms(tx).get(memory.roomId) as LockedRoom, { type, memory });
-  }
+  } else announceScope(tx, after.scopeKey);
   return memory;
 }
 

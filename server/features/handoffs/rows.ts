@@ -1,5 +1,6 @@
 import type { Handoff, HandoffAccess, HandoffStatus } from "../../../shared/entities/handoff.ts";
 import type { Push } from "../../../shared/pushes.ts";
+import { defineSlot } from "../../kernel/slots.ts";
 import { type Flag, isoTime, type Reader, type Writer } from "../../kernel/store/store.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import { type LockedRoom, lockRoom, lockRoomOf } from "../../workspace/rooms/lock.ts";
@@ -112,7 +113,25 @@ export function saveHandoff(tx: Transaction, handoff: StoredHandoff): { handoff:
   if (handoff.roomId !== null) tx.announce({ type: "pushToRoom", roomId: handoff.roomId, push: pushOf(handoff) });
   for (const handle of new Set([handoff.owner, offeredTo(handoff) ?? handoff.owner]))
     pushHandoffChange(tx, handoff, handle);
+  pushToOtherReaders(tx, handoff);
   return { handoff: toHandoff(handoff) };
+}
+
+const pushedToOthers = defineSlot((_tx: Transaction) => new Set<string>());
+
+/** The room's push reaches neither those who hold a grant nor, since they do not follow it, an archived room's members. */
+function pushToOtherReaders(tx: Transaction, handoff: StoredHandoff): void {
+  if (pushedToOthers(tx).has(handoff.id)) return;
+  pushedToOthers(tx).add(handoff.id);
+  tx.beforeCommit(async () => {
+    const readers = await tx.all<{ handle: string }>(
+      `SELECT handle FROM handoff_grants WHERE handoff_id = $1
+       UNION SELECT handle FROM members JOIN rooms ON rooms.id = room_id WHERE room_id = $2 AND archived = 1`,
+      handoff.id,
+      handoff.roomId,
+    );
+    for (const { handle } of readers) pushHandoffChange(tx, handoff, handle);
+  });
 }
 
 function pushOf({ id, roomId }: StoredHandoff): Push {

@@ -1,5 +1,6 @@
 import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
+import { announceChange } from "../../kernel/changes.ts";
 import { newSigningSecret } from "../../kernel/outbound/signing.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import type { Call } from "../../workspace/identity/call.ts";
@@ -63,5 +64,6 @@ export async function removeChannel(
 ): Promise<Output<"notification.remove">> {
   const { id } = await lockOwnChannel(tx, caller.handle, input.channelId);
   tx.run("DELETE FROM notification_channels WHERE id = $1", id);
+  announceChange(tx, "notifications", { handles: [caller.handle] });
   return {};
 }

@@ -1,9 +1,11 @@
+import { announceChange } from "../../kernel/changes.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import { blankChannel, type ChannelRow, lockChannels, saveChannel } from "./rows.ts";
 
 // ACC-9: a channel shows what its person can read, so it ends with the access that set it up.
 
 function suspend(tx: Transaction, row: ChannelRow, problem: string): void {
+  announceChange(tx, "notifications", { handles: [row.handle] });
   if (row.kind === "push") tx.run("DELETE FROM notification_channels WHERE id = $1", row.id);
   else saveChannel(tx, { ...row, dueAt: null, resetsPassword: 0, problem });
 }

@@ -1,7 +1,9 @@
 import type { ChannelFormat, NotificationChannel } from "../../../shared/entities/notification.ts";
 import { newId } from "../../../shared/ids.ts";
 import { MINUTE_MS } from "../../../shared/limits.ts";
+import { announceChange } from "../../kernel/changes.ts";
 import { type Flag, isoTime, type Reader, type Writer } from "../../kernel/store/store.ts";
+import type { Transaction } from "../../kernel/transaction.ts";
 import { notFound } from "../../workspace/rooms/access.ts";
 
 /** The migration says what the less obvious columns hold. */
@@ -59,8 +61,9 @@ const SAVE = `INSERT INTO notification_channels (${COLUMNS}) VALUES (${COLUMNS.m
   ON CONFLICT (id) DO UPDATE SET ${COLUMNS.slice(1).map((name) => `${name} = excluded.${name}`)}`;
 
 /** For a new row, or one that the transaction has locked. */
-export function saveChannel(tx: Writer, row: ChannelRow): { channel: NotificationChannel } {
+export function saveChannel(tx: Transaction, row: ChannelRow): { channel: NotificationChannel } {
   tx.run(SAVE, ...FIELDS.map((field) => row[field]));
+  announceChange(tx, "notifications", { handles: [row.handle] });
   return { channel: toChannel(row) };
 }
 

@@ -3,6 +3,7 @@ import type { Actor } from "../../../shared/entities/actor.ts";
 import type { InboxItem } from "../../../shared/entities/inbox.ts";
 import { DEFAULT_PAGE_SIZE } from "../../../shared/limits.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
+import { announceChange } from "../../kernel/changes.ts";
 import type { Reader } from "../../kernel/store/store.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import type { Caller } from "../../workspace/identity/caller.ts";
@@ -80,5 +81,6 @@ export async function muteRoom(
     ? "INSERT INTO muted_rooms (room_id, handle) VALUES ($1, $2) ON CONFLICT DO NOTHING"
     : "DELETE FROM muted_rooms WHERE room_id = $1 AND handle = $2";
   tx.run(sql, room.id, caller.handle);
+  announceChange(tx, "notifications", { handles: [caller.handle] });
   return {};
 }

@@ -99,8 +99,8 @@ export async function deleteSchedule(
   caller: Caller,
   { scheduleId }: Parsed<"schedule.delete">,
 ): Promise<Output<"schedule.delete">> {
-  await lockToChange(tx, caller, scheduleId);
-  dropSchedule(tx, scheduleId);
+  const [room] = await lockToChange(tx, caller, scheduleId);
+  dropSchedule(tx, room.id, scheduleId);
   tx.markErasure();
   return {};
 }

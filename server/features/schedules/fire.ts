@@ -44,7 +44,7 @@ async function fire(tx: Transaction, { id, roomId }: Due): Promise<void> {
   const nextAt = row.cron === null ? undefined : nextFiring(row.cron, row.timeZone, tx.now);
   if (nextAt !== undefined) saveSchedule(tx, { ...row, ...fired, nextAt });
   else if (fired.skipped) saveSchedule(tx, { ...row, ...fired, paused: 1 });
-  else dropSchedule(tx, id);
+  else dropSchedule(tx, room.id, id);
 }
 
 async function post(tx: Transaction, room: LockedRoom, owner: Actor, row: ScheduleRow): Promise<Partial<ScheduleRow>> {

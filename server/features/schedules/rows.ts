@@ -1,5 +1,7 @@
 import type { Schedule } from "../../../shared/entities/schedule.ts";
-import { type Flag, isoTime, type Reader, type Writer } from "../../kernel/store/store.ts";
+import { announceChangeInRoom } from "../../kernel/changes.ts";
+import { type Flag, isoTime, type Reader } from "../../kernel/store/store.ts";
+import type { Transaction } from "../../kernel/transaction.ts";
 import type { Timing } from "./timing.ts";
 
 /** Its room's lock guards it. */
@@ -22,7 +24,8 @@ export function findSchedule(db: Reader, id: string): Promise<ScheduleRow | unde
   return db.get("SELECT * FROM schedules WHERE id = $1", id);
 }
 
-export function saveSchedule(tx: Writer, row: ScheduleRow): void {
+export function saveSchedule(tx: Transaction, row: ScheduleRow): void {
+  announceChangeInRoom(tx, "automations", row.roomId);
   tx.run(
     `INSERT INTO schedules (id, room_id, owner, cause_id, created_at, text, cron, time_zone, next_at, paused, last_at,
        skipped, delivery_ids) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
@@ -33,12 +36,14 @@ export function saveSchedule(tx: Writer, row: ScheduleRow): void {
   );
 }
 
-export function dropSchedule(tx: Writer, id: string): void {
+export function dropSchedule(tx: Transaction, roomId: string, id: string): void {
+  announceChangeInRoom(tx, "automations", roomId);
   tx.run("DELETE FROM schedules WHERE id = $1", id);
 }
 
 /** For when someone no longer takes part in a room (ACC-9), and for an agent that is stopped there (DEL-11). */
-export function dropSchedulesOf(tx: Writer, roomId: string, owner: string): void {
+export function dropSchedulesOf(tx: Transaction, roomId: string, owner: string): void {
+  announceChangeInRoom(tx, "automations", roomId);
   tx.run("DELETE FROM schedules WHERE room_id = $1 AND owner = $2", roomId, owner);
 }
 

@@ -1,5 +1,6 @@
 import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
+import { announceChangeInRoom } from "../../kernel/changes.ts";
 import { newSigningSecret } from "../../kernel/outbound/signing.ts";
 import { checkUrl } from "../../kernel/outbound/target.ts";
 import type { Reader } from "../../kernel/store/store.ts";
@@ -102,7 +103,8 @@ export async function deleteWebhook(
   caller: Caller,
   { webhookId }: Parsed<"webhook.delete">,
 ): Promise<Output<"webhook.delete">> {
-  await lockToChange(tx, caller, webhookId);
+  const [room] = await lockToChange(tx, caller, webhookId);
   deleteWebhookRows(tx, webhookId);
+  announceChangeInRoom(tx, "automations", room.id);
   return {};
 }

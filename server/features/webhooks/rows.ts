@@ -1,5 +1,7 @@
 import type { IncomingFormat, OutgoingFormat, Webhook } from "../../../shared/entities/webhook.ts";
+import { announceChangeInRoom } from "../../kernel/changes.ts";
 import { type Flag, isoTime, type Reader, type Writer } from "../../kernel/store/store.ts";
+import type { Transaction } from "../../kernel/transaction.ts";
 
 export interface WebhookRow {
   id: string;
@@ -39,7 +41,13 @@ export function lockWebhook(tx: Writer, id: string): Promise<WebhookRow | undefi
   return tx.get("SELECT * FROM webhooks WHERE id = $1 FOR UPDATE", id);
 }
 
-export function saveWebhook(tx: Writer, row: WebhookRow): void {
+export function saveWebhook(tx: Transaction, row: WebhookRow): void {
+  saveProgress(tx, row);
+  announceChangeInRoom(tx, "automations", row.roomId);
+}
+
+/** For how far the sending has come, which no list shows. It changes with each call, so nobody is told. */
+export function saveProgress(tx: Writer, row: WebhookRow): void {
   tx.run(
     `INSERT INTO webhooks (id, room_id, direction, format, created_at, owner, name, events, off_reason, revoked, secret,
        token_hash, recipients, instruction, url, old_secret, rotated_at, sent_seq, call_id, call_seq, failures,

@@ -11,7 +11,7 @@ import { readRoom } from "../../workspace/rooms/roster.ts";
 import { type Batch, bodyOf, readBatch, seqBeforeOldest } from "./batch.ts";
 import { recordCall } from "./calls.ts";
 import { HOPS_HEADER } from "./formats/relayed.ts";
-import { lockWebhook, saveWebhook, type WebhookRow } from "./rows.ts";
+import { lockWebhook, saveProgress, type WebhookRow } from "./rows.ts";
 import { type CallResult, settleCall } from "./settle.ts";
 
 const TIMEOUT_MS = 10 * SECOND_MS;
@@ -59,7 +59,7 @@ async function claim(tx: Transaction, id: string): Promise<Claim | undefined> {
   const room = await readRoom(tx, row.roomId);
   if (!room?.members.get(row.owner)?.actor.active) return undefined;
   const skipTo = (sentSeq: number): Claim => {
-    saveWebhook(tx, { ...row, sentSeq, callId: null, callSeq: null });
+    saveProgress(tx, { ...row, sentSeq, callId: null, callSeq: null });
     return { row, isBehind: sentSeq > row.sentSeq && sentSeq < room.seq };
   };
   let batch: Batch;
@@ -78,7 +78,7 @@ async function claim(tx: Transaction, id: string): Promise<Claim | undefined> {
   }
   if (batch.events.length === 0) return skipTo(batch.lastSeq);
   const leased = { ...row, callId: row.callId ?? newId("evt"), callSeq: batch.lastSeq, dueAt: tx.now + LEASE_MS };
-  saveWebhook(tx, leased);
+  saveProgress(tx, leased);
   return { row: leased, batch, isBehind: batch.lastSeq < room.seq };
 }
 

@@ -6,7 +6,7 @@ import { tryLockRoom } from "../../workspace/rooms/lock.ts";
 import type { Batch } from "./batch.ts";
 import { recordCall } from "./calls.ts";
 import { plain } from "./formats/markdown.ts";
-import { lockWebhook, saveWebhook, turnedOff, type WebhookRow } from "./rows.ts";
+import { lockWebhook, saveProgress, saveWebhook, turnedOff, type WebhookRow } from "./rows.ts";
 
 const LONGEST_BACKOFF_MS = 15 * MINUTE_MS;
 const DEAD_AFTER_MS = DAY_MS;
@@ -34,11 +34,12 @@ export async function settleCall(tx: Transaction, leased: WebhookRow, batch: Bat
   if (result.outcome === "delivered") {
     recordCall(tx, row.id, { outcome: "delivered", event });
     const caughtUp = { sentSeq: batch.lastSeq, callId: null, callSeq: null, failures: 0, failingSince: null };
-    return saveWebhook(tx, { ...row, ...caughtUp, dueAt: row.dueAt === null ? null : tx.now });
+    const save = row.failingSince === null ? saveProgress : saveWebhook;
+    return save(tx, { ...row, ...caughtUp, dueAt: row.dueAt === null ? null : tx.now });
   }
   // It has been turned off or on meanwhile, or another node has taken over the lease.
   if (row.dueAt !== leased.dueAt) return;
-  if (result.outcome === "interrupted") return saveWebhook(tx, { ...row, dueAt: tx.now });
+  if (result.outcome === "interrupted") return saveProgress(tx, { ...row, dueAt: tx.now });
 
   recordCall(tx, row.id, { outcome: "failed", event, reason: result.reason });
   const failing = { ...row, failures: row.failures + 1, failingSince: row.failingSince ?? tx.now };

@@ -1,6 +1,14 @@
 import type { AttemptOutcome } from "../../../shared/entities/delivery.ts";
 import type { RoomEvent } from "../../../shared/events.ts";
-import type { Push } from "../../../shared/pushes.ts";
+import type { ChangedSubject, Push } from "../../../shared/pushes.ts";
+
+/** The people who match any of these. */
+export interface Audience {
+  everyone?: boolean;
+  admins?: boolean;
+  teams?: string[];
+  handles?: string[];
+}
 
 /** Hints that something changed in the store. Any may be lost: periodic checks find what they would have said. */
 export type Signal =
@@ -23,6 +31,7 @@ export type Signal =
   /** An agent's URL was set, changed or removed. */
   | { type: "endpoints" }
   | { type: "actor"; handle: string; revoked: string[] }
+  | { type: "changed"; subject: ChangedSubject; audience: Audience }
   | { type: "pushToActor"; handle: string; push: Push }
   | { type: "pushToRoom"; roomId: string; push: Push };
 

@@ -1,7 +1,9 @@
 import type { Actor } from "../../../shared/entities/actor.ts";
 import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import { EVERYONE } from "../../../shared/handles.ts";
-import { type Flag, isoTime, type Reader, type Writer } from "../../kernel/store/store.ts";
+import type { Audience } from "../../kernel/bus/bus.ts";
+import { announceChange } from "../../kernel/changes.ts";
+import { type Flag, isoTime, type Reader } from "../../kernel/store/store.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 
 type Flags = "admin" | "active" | "startsChains" | "paused";
@@ -59,7 +61,7 @@ export async function readTeam(db: Reader, team: string): Promise<Actor[]> {
 }
 
 export async function insertActor(
-  tx: Writer,
+  tx: Transaction,
   fields: Pick<Actor, "handle" | "kind" | "teams"> & { [Field in keyof Actor]?: Actor[Field] | undefined },
 ): Promise<Actor> {
   const { handle } = fields;
@@ -81,10 +83,12 @@ export async function insertActor(
     JSON.stringify(fields.keepers ?? []),
   );
   if (!row) throw new RoomcallError("conflict", `The handle @${handle} is taken. Choose another.`);
+  announceChange(tx, "actors", { everyone: true });
   return toActor(row);
 }
 
-export function saveActor(tx: Writer, actor: Actor): void {
+export function saveActor(tx: Transaction, actor: Actor): void {
+  announceChange(tx, "actors", { everyone: true });
   tx.run(
     `UPDATE actors SET display_name = $2, description = $3, teams = $4, admin = $5, active = $6, access = $7,
        takes_work_from = $8, starts_chains = $9, paused = $10, max_turns_per_day = $11, keepers = $12,
@@ -110,6 +114,17 @@ export function saveActor(tx: Writer, actor: Actor): void {
 export function announceActor(tx: Transaction, handle: string, revoked: string[] = []): void {
   tx.run("UPDATE actors SET changed_at = $2 WHERE handle = $1", handle, tx.now);
   tx.announce({ type: "actor", handle, revoked });
+  announceCredentials(tx, handle);
+}
+
+/** The actor itself and those who look after it. */
+export function overseersOf({ handle, kind, teams }: Actor): Audience {
+  return { admins: true, handles: [handle], teams: kind === "agent" ? teams : [] };
+}
+
+/** Tells those who can list an actor's tokens and sessions that they have changed. */
+export function announceCredentials(tx: Transaction, handle: string): void {
+  tx.beforeCommit(async () => announceChange(tx, "credentials", overseersOf(await readActor(tx, handle))));
 }
 
 /** Makes the person's open clients read their inbox again. */

@@ -3,6 +3,7 @@ import { SECOND_MS } from "../../../shared/limits.ts";
 import type { Push } from "../../../shared/pushes.ts";
 import type { ServerNode } from "../../kernel/node.ts";
 import { defineSlot } from "../../kernel/slots.ts";
+import { pushChanges } from "./change-pushes.ts";
 import { badCredential, type Identity } from "./credentials.ts";
 import { authenticateForMcp } from "./oauth-access.ts";
 
@@ -39,6 +40,7 @@ export class Connections {
         else this.#refresh(connection);
       }
     });
+    pushChanges(node.bus, this);
     node.bus.on("pushToActor", ({ handle, push }) => {
       for (const connection of this.#byHandle.get(handle) ?? []) connection.push?.(push);
     });

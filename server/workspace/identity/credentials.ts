@@ -6,7 +6,7 @@ import { DAY_MS } from "../../../shared/limits.ts";
 import type { Flag } from "../../kernel/store/store.ts";
 import { isoTime, type Reader, type Writer } from "../../kernel/store/store.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
-import { ACTOR_COLUMNS, type ActorRow, announceActor, toActor } from "./actors.ts";
+import { ACTOR_COLUMNS, type ActorRow, announceActor, announceCredentials, toActor } from "./actors.ts";
 import { identityHooks } from "./hooks.ts";
 
 export const SESSION_MS = 30 * DAY_MS;
@@ -75,7 +75,7 @@ interface NewCredential extends Pick<Credential, "handle" | "kind" | "name" | "c
 }
 
 export function issueCredential(
-  tx: Writer,
+  tx: Transaction,
   { handle, kind, name, createdBy, byPassword = false }: NewCredential,
   token = newSecret("rc"),
 ): { credential: Credential; token: string } {
@@ -94,6 +94,7 @@ export function issueCredential(
     createdBy,
     byPassword,
   );
+  announceCredentials(tx, handle);
   const times = { createdAt: isoTime(tx.now), expiresAt: isoTime(expiresAt) };
   return { credential: { id, handle, kind, name, createdBy, ...times }, token };
 }

@@ -3,6 +3,7 @@ import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import { newId } from "../../../shared/ids.ts";
 import { DAY_MS } from "../../../shared/limits.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
+import { announceChange } from "../../kernel/changes.ts";
 import type { ServerNode } from "../../kernel/node.ts";
 import { readCursor, toPage } from "../../kernel/store/paging.ts";
 import { type Flag, isoTime, type Reader, type Writer } from "../../kernel/store/store.ts";
@@ -63,6 +64,7 @@ export function createInvitation(
     const teams = person?.teams ?? (await lockTeamNames(tx, input.teams ?? caller.teams.slice(0, 1)));
     const admin = person?.admin ?? input.admin;
     const fields = { handle: person?.handle ?? null, teams, admin, createdBy: caller.handle, email: input.email };
+    announceChange(tx, "invitations", { admins: true });
     return issueInvitation(tx, node.url, fields);
   });
 }
@@ -87,6 +89,7 @@ export async function revokeInvitation(
   input: Parsed<"invitation.revoke">,
 ): Promise<Output<"invitation.revoke">> {
   assertAdmin(caller, "withdraw an invitation");
+  announceChange(tx, "invitations", { admins: true });
   if (await tx.get("DELETE FROM invitations WHERE id = $1 RETURNING id", input.invitationId)) return {};
   throw new RoomcallError("not_found", "There is no such invitation.");
 }
@@ -111,13 +114,15 @@ export function getInvitation(
 }
 
 /** Deletes the invitation as it reads it, so that it can be used only once. */
-export async function consumeInvitation(tx: Writer, code: string): Promise<Invitation> {
+export async function consumeInvitation(tx: Transaction, code: string): Promise<Invitation> {
+  announceChange(tx, "invitations", { admins: true });
   const sql = `DELETE FROM invitations WHERE hash = $1 AND expires_at > $2 RETURNING ${COLUMNS}`;
   return requireInvitation(await tx.get(sql, hashSecret(code), tx.now));
 }
 
 /** Like `consumeInvitation`, for one whose code was checked earlier. Returns undefined if it is no longer valid. */
-export async function consumeInvitationById(tx: Writer, id: string): Promise<Invitation | undefined> {
+export async function consumeInvitationById(tx: Transaction, id: string): Promise<Invitation | undefined> {
+  announceChange(tx, "invitations", { admins: true });
   const row = await tx.get<Row>(
     `DELETE FROM invitations WHERE id = $1 AND expires_at > $2 RETURNING ${COLUMNS}`,
     id,
@@ -132,7 +137,8 @@ export function dropSetupLinks(tx: Writer): void {
 }
 
 /** Withdraws the links with which a person could choose a new password. */
-export function dropResetLinks(tx: Writer, handle: string): void {
+export function dropResetLinks(tx: Transaction, handle: string): void {
+  announceChange(tx, "invitations", { admins: true });
   tx.run("DELETE FROM invitations WHERE handle = $1", handle);
 }
 
@@ -141,6 +147,7 @@ export function dropInvitationsBy(tx: Writer, admin: string): void {
 }
 
 /** For a link that did not reach its address, and so proves nothing about it. */
-export async function forgetInvitedAddress(tx: Writer, id: string): Promise<void> {
+export async function forgetInvitedAddress(tx: Transaction, id: string): Promise<void> {
+  announceChange(tx, "invitations", { admins: true });
   tx.run("UPDATE invitations SET email = NULL WHERE id = $1", id);
 }

@@ -2,6 +2,7 @@ import type { Actor } from "../../../shared/entities/actor.ts";
 import { RoomcallError, refuseField } from "../../../shared/errors.ts";
 import { listHandles } from "../../../shared/handles.ts";
 import { keeps, looksAfter } from "../../../shared/rights.ts";
+import { announceChange } from "../../kernel/changes.ts";
 import type { Reader } from "../../kernel/store/store.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import type { ActorRow } from "./actors.ts";
@@ -48,6 +49,7 @@ export async function dropKeeper(tx: Transaction, person: Actor, successor?: str
     const keepers = others.length === 0 && successor ? [successor] : others;
     tx.run("UPDATE actors SET keepers = $2 WHERE handle = $1", agent.handle, JSON.stringify(keepers));
     announceActor(tx, agent.handle);
+    announceChange(tx, "actors", { everyone: true });
   }
   return agents.map(({ handle }) => handle);
 }

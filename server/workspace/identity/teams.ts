@@ -1,6 +1,7 @@
 import type { Team } from "../../../shared/entities/actor.ts";
 import { RoomcallError } from "../../../shared/errors.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
+import { announceChange } from "../../kernel/changes.ts";
 import { readFact, setFact } from "../../kernel/store/facts.ts";
 import { readCursor, toPage } from "../../kernel/store/paging.ts";
 import { isoTime, type Reader, type Writer } from "../../kernel/store/store.ts";
@@ -60,11 +61,12 @@ export async function chooseTeam(tx: Writer, caller: Caller, name: string | unde
 }
 
 /** Returns undefined if the name is taken. */
-export async function insertTeam(tx: Writer, name: string): Promise<Team | undefined> {
+export async function insertTeam(tx: Transaction, name: string): Promise<Team | undefined> {
   const sql =
     "INSERT INTO teams (folded_name, name, created_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING name";
   if (!(await tx.get(sql, fold(name), name, tx.now))) return undefined;
   setFact(tx, RENAMED + fold(name), null);
+  announceChange(tx, "actors", { everyone: true });
   return { name, createdAt: isoTime(tx.now) };
 }
 
@@ -73,7 +75,11 @@ function nameIsTaken(name: string): RoomcallError {
 }
 
 /** Changes the team's own row, and returns the name that it had. The caller must change the rows that refer to it. */
-export async function saveTeamName(tx: Writer, given: string, name: string): Promise<{ team: Team; from: string }> {
+export async function saveTeamName(
+  tx: Transaction,
+  given: string,
+  name: string,
+): Promise<{ team: Team; from: string }> {
   tx.lock("SELECT 1 FROM teams WHERE folded_name = $1 FOR UPDATE", fold(given));
   const from = await readTeamName(tx, given);
   const [oldKey, newKey] = [fold(from), fold(name)];
@@ -87,11 +93,12 @@ export async function saveTeamName(tx: Writer, given: string, name: string): Pro
   for (const fact of await tx.all<{ name: string }>(formerNames, from)) setFact(tx, fact.name, name);
   const sql = "UPDATE teams SET folded_name = $2, name = $3 WHERE folded_name = $1 RETURNING created_at";
   const { createdAt } = (await tx.get(sql, oldKey, newKey, name)) as { createdAt: number };
+  announceChange(tx, "actors", { everyone: true });
   return { team: { name, createdAt: isoTime(createdAt) }, from };
 }
 
 export async function createTeam(
-  tx: Writer,
+  tx: Transaction,
   caller: Caller,
   input: Parsed<"team.create">,
 ): Promise<Output<"team.create">> {

@@ -3,6 +3,7 @@ import { refuseField } from "../../../shared/errors.ts";
 import { newId } from "../../../shared/ids.ts";
 import { DEFAULT_ROOM_LIMITS } from "../../../shared/limits.ts";
 import type { Parsed } from "../../../shared/operations/index.ts";
+import { announceChange } from "../../kernel/changes.ts";
 import { isoTime, type Value } from "../../kernel/store/store.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import { appendEvent } from "../events/append.ts";
@@ -85,6 +86,11 @@ function changeableValues(room: Room): Value[] {
   ];
 }
 
+/** Members follow a room by its events. This is for those who only see it listed, as a room to join or under Manage. */
+function announceListing(tx: Transaction, { visibility, team }: Room): void {
+  announceChange(tx, "rooms", { everyone: visibility === "workspace", admins: true, teams: team ? [team] : [] });
+}
+
 /** Stores a room that has no members yet. `pair` is unique, which keeps two actors from having two direct rooms. */
 export function insertRoom(tx: Transaction, details: Room, pair: string | null = null): LockedRoom {
   const room: LockedRoom = {
@@ -107,6 +113,7 @@ export function insertRoom(tx: Transaction, details: Room, pair: string | null =
     tx.now,
   );
   tx.run("INSERT INTO room_heads (room_id, seq, stamp) VALUES ($1, 0, $2)", room.id, room.stamp);
+  announceListing(tx, details);
   lockedRooms(tx).set(room.id, room);
   appendEvent(room, { type: "room.created", room: details });
   return room;
@@ -119,6 +126,10 @@ export function saveDetails(tx: Transaction, room: LockedRoom, details: Room): v
     ...changeableValues(details),
     room.id,
   );
+  announceListing(tx, room.details);
+  announceListing(tx, details);
+  // A client need not follow the events of an archived room.
+  if (room.details.archived || details.archived) announceChange(tx, "archive", { handles: [...room.members.keys()] });
   room.details = details;
   room.stamp = newStamp();
   appendEvent(room, { type: "room.updated", room: details });

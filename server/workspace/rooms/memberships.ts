@@ -3,10 +3,11 @@ import type { Role } from "../../../shared/entities/room.ts";
 import { refuseField } from "../../../shared/errors.ts";
 import { newId } from "../../../shared/ids.ts";
 import { MAX_MEMBERS } from "../../../shared/limits.ts";
+import { announceChange } from "../../kernel/changes.ts";
 import { lockIfFree, takeWait } from "../../kernel/lock-order.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import { appendEvent } from "../events/append.ts";
-import { readActor } from "../identity/actors.ts";
+import { overseersOf, readActor } from "../identity/actors.ts";
 import type { Caller } from "../identity/caller.ts";
 import { readRoomAs } from "./access.ts";
 import type { LockedRoom } from "./lock.ts";
@@ -85,6 +86,7 @@ export function setAllowance(
     given && tx.now,
   );
   updateMembership(tx, room, { ...membership, takesAnyWork });
+  announceChange(tx, "allowances", overseersOf(membership.actor));
 }
 
 export function removeMembership(tx: Transaction, room: LockedRoom, membership: Membership): void {
@@ -93,6 +95,7 @@ export function removeMembership(tx: Transaction, room: LockedRoom, membership: 
   changeMembers(room, (members) => members.delete(handle));
   appendEvent(room, { type: "member.removed", member: toMember(membership) });
   pushMembershipChange(tx, handle, room.id, "removed");
+  if (membership.takesAnyWork) announceChange(tx, "allowances", overseersOf(membership.actor));
 }
 
 /** A read cursor is private to its member, so moving it adds no event to the room. */
@@ -105,5 +108,10 @@ export async function moveReadCursor(tx: Transaction, caller: Caller, roomId: st
     caller.handle,
     Math.min(seq, room.seq),
   );
-  return moved?.readSeq ?? 0;
+  const readSeq = moved?.readSeq ?? 0;
+  if (caller.kind === "person") {
+    const push = { name: "read", payload: { roomId: room.id, seq: readSeq } } as const;
+    tx.announce({ type: "pushToActor", handle: caller.handle, push });
+  }
+  return readSeq;
 }

@@ -3,7 +3,7 @@ import { CornerUpLeft } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import { excerpt } from "../../../../shared/plain-text.ts";
 import type { Message } from "../../../sdk/index.ts";
-import { useRoom, useRoomEvents, useRoomState } from "../../state/room/room-context.ts";
+import { useRoom, useRoomState } from "../../state/room/room-context.ts";
 import { useQuery } from "../../state/workspace/queries.ts";
 import { runAction } from "../../ui/toasts.tsx";
 import { ActorName } from "../actors/ActorSummary.tsx";
@@ -22,11 +22,7 @@ export function Quote({ messageId }: { messageId: string }): ReactNode {
 }
 
 function FetchedLine({ messageId }: { messageId: string }): ReactNode {
-  const { data, reload } = useQuery("message.get", { messageId });
-  useRoomEvents((event) => {
-    if ((event.type === "message.edited" || event.type === "message.deleted") && event.message.id === messageId)
-      reload();
-  });
+  const { data } = useQuery("message.get", { messageId });
   return data ? <QuotedLine message={data.message} /> : "an earlier message";
 }
 

@@ -8,18 +8,26 @@ import { toast } from "../../ui/toasts.tsx";
 
 type NamedRoom = Pick<Room, "id" | "name">;
 
-export function confirmRoomDeletion(room: NamedRoom, onDeleted: () => void): void {
+export function confirmRoomDeletion(room: NamedRoom, onDeleted?: () => void): void {
   openDialog(`Delete ${room.name}?`, (close) => <DeleteRoom {...{ room, onDeleted, close }} />);
 }
 
-function DeleteRoom({ room, onDeleted, close }: { room: NamedRoom; onDeleted(): void; close(): void }): ReactNode {
+function DeleteRoom({
+  room,
+  onDeleted,
+  close,
+}: {
+  room: NamedRoom;
+  onDeleted: (() => void) | undefined;
+  close(): void;
+}): ReactNode {
   const { client, rooms } = useWorkspace();
   async function erase(typed: string): Promise<void> {
     if (typed.trim().toLowerCase() !== "delete") throw new Error("Type the word delete to go ahead.");
     await client.call("room.delete", { roomId: room.id });
     await rooms.refresh();
     close();
-    onDeleted();
+    onDeleted?.();
     toast("The room was deleted");
   }
   return (

@@ -5,7 +5,6 @@ import { useQuery } from "../../state/workspace/queries.ts";
 import { signOut } from "../../state/workspace/session.ts";
 import { useSignInMethods } from "../../state/workspace/sign-on.ts";
 import { useMe, useWorkspace } from "../../state/workspace/workspace.ts";
-import { usePolling } from "../../store/polling.ts";
 import { Button } from "../../ui/Button.tsx";
 import { EditForm } from "../../ui/EditForm.tsx";
 import type { Edits } from "../../ui/edits.ts";
@@ -22,13 +21,10 @@ export default function AccountPage(): ReactNode {
   const { client, actors } = useWorkspace();
   const me = useMe();
   const [theme, setTheme] = useState(savedTheme);
-  // Each ends some tokens, so their list is read afresh.
-  const [passwordChanges, setPasswordChanges] = useState(0);
   const profile = { displayName: me.displayName, description: me.description };
   const methods = useSignInMethods();
-  const { data: signOn, reload } = useQuery("sso.get", {});
+  const { data: signOn } = useQuery("sso.get", {});
   const showsPassword = methods?.passwords !== false && (!signOn?.link || signOn.hasPassword);
-  usePolling(actors.refreshSoon);
 
   async function saveProfile({ displayName, description }: Edits<typeof profile>): Promise<void> {
     await client.call("actor.update", {
@@ -43,7 +39,6 @@ export default function AccountPage(): ReactNode {
   async function changePassword(field: FieldReader, form: HTMLFormElement): Promise<void> {
     await client.call("password.change", { current: field("current"), password: field("password") });
     form.reset();
-    setPasswordChanges((count) => count + 1);
     toast("Password changed");
   }
 
@@ -68,7 +63,7 @@ export default function AccountPage(): ReactNode {
           )}
         </EditForm>
       </Section>
-      <Notifications key={`notifications ${passwordChanges}`} />
+      <Notifications />
       <Section title="Appearance" lead="For this browser.">
         <Choices
           label="Theme"
@@ -85,7 +80,6 @@ export default function AccountPage(): ReactNode {
           provider={methods.provider}
           link={signOn.link}
           canUsePassword={methods.passwords && signOn.hasPassword}
-          onChange={reload}
         />
       )}
       {showsPassword && (
@@ -114,10 +108,9 @@ export default function AccountPage(): ReactNode {
           </Form>
         </Section>
       )}
-      <Connections key={`connections ${passwordChanges}`} />
+      <Connections />
       <Tokens
         without="connection"
-        key={passwordChanges}
         handle={me.handle}
         lead="A token lets the command line, a script or an MCP host act as you."
       />

@@ -24,16 +24,15 @@ function stateOf({ confirmed, on, delayMs, resetsPassword }: NotificationChannel
   return resetsPassword ? `${state} · Can reset your password` : state;
 }
 
-export function ChannelRow({ channel, reload }: { channel: NotificationChannel; reload(): void }): ReactNode {
+export function ChannelRow({ channel }: { channel: NotificationChannel }): ReactNode {
   const client = useClient();
   const { id: channelId, kind, name, on, confirmed, problem } = channel;
   const Icon = ICONS[kind];
-  const update = (change: { on?: boolean; delayMs?: number }): Promise<void> =>
-    client.call("notification.update", { channelId, ...change }).then(reload);
+  const update = (change: { on?: boolean; delayMs?: number }): Promise<unknown> =>
+    client.call("notification.update", { channelId, ...change });
 
   async function sendTrial(): Promise<void> {
     const tried = await client.call("notification.test", { channelId });
-    reload();
     if (!tried.channel.problem) toast("Sent");
   }
   const askDelay = (): void =>
@@ -69,7 +68,7 @@ export function ChannelRow({ channel, reload }: { channel: NotificationChannel; 
         {!confirmed && (
           <Form
             submit="Confirm"
-            onSubmit={(field) => client.call("notification.confirm", { channelId, code: field("code") }).then(reload)}
+            onSubmit={(field) => client.call("notification.confirm", { channelId, code: field("code") })}
           >
             <TextField
               label="Code from the mail"
@@ -100,7 +99,7 @@ export function ChannelRow({ channel, reload }: { channel: NotificationChannel; 
             label: "Remove",
             icon: Trash2,
             danger: true,
-            run: () => client.call("notification.remove", { channelId }).then(reload),
+            run: () => client.call("notification.remove", { channelId }),
           },
         ]}
       />

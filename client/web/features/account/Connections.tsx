@@ -15,7 +15,7 @@ export function Connections(): ReactNode {
   const disconnect = ({ id, name }: Credential): void =>
     confirmThen(
       { title: "Disconnect this host?", text: `${name} loses its access at once.`, action: "Disconnect" },
-      () => client.call("token.revoke", { credentialId: id }).then(query.reload),
+      () => client.call("token.revoke", { credentialId: id }),
     );
   return (
     <Section

@@ -5,7 +5,6 @@ import { Section } from "../../components/page/Page.tsx";
 import { useRoomName } from "../../components/rooms/RoomName.tsx";
 import { useQuery } from "../../state/workspace/queries.ts";
 import { useClient, useMe } from "../../state/workspace/workspace.ts";
-import { usePolling } from "../../store/polling.ts";
 import { Button } from "../../ui/Button.tsx";
 import { confirmThen, openDialog } from "../../ui/Dialog.tsx";
 import { type FieldReader, Form } from "../../ui/Form.tsx";
@@ -21,20 +20,13 @@ export function Notifications(): ReactNode {
   const client = useClient();
   const query = useQuery("notification.list", {});
   const { admin } = useMe();
-  const { reload } = query;
-  usePolling(reload);
 
   const addMail = (): void =>
     openDialog("Notify me by mail", (close) => (
       <Form
         submit="Send a code"
         onCancel={close}
-        onSubmit={(field) =>
-          client
-            .call("notification.addMail", { email: field("email") })
-            .then(close)
-            .then(reload)
-        }
+        onSubmit={(field) => client.call("notification.addMail", { email: field("email") }).then(close)}
       >
         <TextField
           label="Mail address"
@@ -52,7 +44,6 @@ export function Notifications(): ReactNode {
       format: field("format") as ChannelFormat,
     });
     close();
-    reload();
     if (added.channel.format === "json") showSigningSecret(added);
   }
   const addUrl = (): void =>
@@ -75,7 +66,7 @@ export function Notifications(): ReactNode {
         text: "Do this if a copy of the database has leaked. Push stops for everyone, until they turn it on again in each browser.",
         action: "Replace it",
       },
-      () => client.call("notification.rotatePushKey", {}).then(reload),
+      () => client.call("notification.rotatePushKey", {}),
     );
 
   return (
@@ -86,12 +77,12 @@ export function Notifications(): ReactNode {
             {channels.length > 0 && (
               <ul className="list" aria-label="Notification channels">
                 {channels.map((channel) => (
-                  <ChannelRow key={channel.id} {...{ channel, reload }} />
+                  <ChannelRow key={channel.id} channel={channel} />
                 ))}
               </ul>
             )}
             <div className="row wrap">
-              <Button icon={Bell} onClick={() => runAction(() => subscribeThisBrowser(client).then(reload))}>
+              <Button icon={Bell} onClick={() => runAction(() => subscribeThisBrowser(client))}>
                 Push to this device
               </Button>
               {mail && (
@@ -111,7 +102,7 @@ export function Notifications(): ReactNode {
             {mutedRoomIds.length > 0 && (
               <ul className="list" aria-label="Muted rooms">
                 {mutedRoomIds.map((roomId) => (
-                  <MutedRoom key={roomId} {...{ roomId, reload }} />
+                  <MutedRoom key={roomId} roomId={roomId} />
                 ))}
               </ul>
             )}
@@ -122,9 +113,9 @@ export function Notifications(): ReactNode {
   );
 }
 
-function MutedRoom({ roomId, reload }: { roomId: string; reload(): void }): ReactNode {
+function MutedRoom({ roomId }: { roomId: string }): ReactNode {
   const client = useClient();
-  const unmute = (): Promise<void> => client.call("notification.mute", { roomId, muted: false }).then(reload);
+  const unmute = (): Promise<unknown> => client.call("notification.mute", { roomId, muted: false });
   return (
     <li>
       <span className="grow truncate">{useRoomName(roomId) ?? "A room"} is muted</span>

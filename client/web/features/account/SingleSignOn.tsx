@@ -10,10 +10,9 @@ interface SingleSignOnProps {
   provider: string;
   link: Output<"sso.get">["link"];
   canUsePassword: boolean;
-  onChange(): void;
 }
 
-export function SingleSignOn({ provider, link, canUsePassword, onChange }: SingleSignOnProps): ReactNode {
+export function SingleSignOn({ provider, link, canUsePassword }: SingleSignOnProps): ReactNode {
   const client = useClient();
   const lead = link
     ? `Linked to ${link.email ?? "your account at the provider"} since ${formatMoment(link.createdAt)}.`
@@ -28,7 +27,7 @@ export function SingleSignOn({ provider, link, canUsePassword, onChange }: Singl
         />
       )}
       {link && canUsePassword && (
-        <Form submit="Unlink" variant="plain" onSubmit={() => client.call("sso.unlink", {}).then(onChange)} />
+        <Form submit="Unlink" variant="plain" onSubmit={() => client.call("sso.unlink", {})} />
       )}
     </Section>
   );

@@ -3,7 +3,6 @@ import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { useCanWrite, useMyRole, useRoom, useRoomState } from "../../state/room/room-context.ts";
 import { useList, useQuery } from "../../state/workspace/queries.ts";
-import { usePolling } from "../../store/polling.ts";
 import { Button } from "../../ui/Button.tsx";
 import { openDialog } from "../../ui/Dialog.tsx";
 import { Loaded } from "../../ui/states.tsx";
@@ -22,10 +21,8 @@ export default function AutomationsPanel(): ReactNode {
   const governs = ownsRoom || isDirect;
   const schedules = useList("schedule.list", { roomId });
   const webhooks = useQuery("webhook.list", { roomId });
-  usePolling(schedules.reload);
-  usePolling(webhooks.reload);
 
-  const forWebhook = { roomId, members, reload: webhooks.reload };
+  const forWebhook = { roomId, members };
   const listWebhooks = (direction: string): ReactNode[] | undefined =>
     webhooks.data?.webhooks
       .filter((webhook) => webhook.direction === direction)
@@ -37,12 +34,10 @@ export default function AutomationsPanel(): ReactNode {
           <Group
             title="Schedules"
             lead="Post a message later, once or again and again."
-            add={
-              canWrite && ["New schedule", (close) => <ScheduleForm {...{ roomId, close }} reload={schedules.reload} />]
-            }
+            add={canWrite && ["New schedule", (close) => <ScheduleForm {...{ roomId, close }} />]}
           >
             {data.schedules.map((schedule) => (
-              <ScheduleRow key={schedule.id} {...{ schedule, ownsRoom }} reload={schedules.reload} />
+              <ScheduleRow key={schedule.id} {...{ schedule, ownsRoom }} />
             ))}
           </Group>
           <Group

@@ -17,7 +17,7 @@ const FORMATS: Record<IncomingFormat, string> = {
   text: "Text, shown as it is",
 };
 
-export function IncomingForm({ roomId, members, webhook, reload, close }: WebhookFormProps<"incoming">): ReactNode {
+export function IncomingForm({ roomId, members, webhook, close }: WebhookFormProps<"incoming">): ReactNode {
   const client = useClient();
   const reachable = members.filter(({ kind, role }) => kind === "person" || role !== "observer");
   const form = useEditing({
@@ -44,7 +44,6 @@ export function IncomingForm({ roomId, members, webhook, reload, close }: Webhoo
       const format = form.values.format as IncomingFormat;
       showOnce(await client.call("webhook.createIncoming", { ...changes, roomId, name: form.values.name, format }));
     }
-    reload();
   }
 
   return (

@@ -12,7 +12,7 @@ const FORMATS: Record<OutgoingFormat, string> = {
   slack: "Each message as text, for Slack",
 };
 
-export function OutgoingForm({ roomId, webhook, reload, close }: WebhookFormProps<"outgoing">): ReactNode {
+export function OutgoingForm({ roomId, webhook, close }: WebhookFormProps<"outgoing">): ReactNode {
   const client = useClient();
   const form = useEditing({
     url: "" as string,
@@ -33,7 +33,6 @@ export function OutgoingForm({ roomId, webhook, reload, close }: WebhookFormProp
       if (format === "events") showOnce(created);
     }
     close();
-    reload();
   }
 
   return (

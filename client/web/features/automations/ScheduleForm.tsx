@@ -14,11 +14,10 @@ interface ScheduleFormProps {
   roomId: string;
   /** Absent for a new one. */
   schedule?: Schedule;
-  reload(): void;
   close(): void;
 }
 
-export function ScheduleForm({ roomId, schedule, reload, close }: ScheduleFormProps): ReactNode {
+export function ScheduleForm({ roomId, schedule, close }: ScheduleFormProps): ReactNode {
   const client = useClient();
   const isOnce = schedule?.cron === null;
   const form = useEditing({
@@ -39,7 +38,6 @@ export function ScheduleForm({ roomId, schedule, reload, close }: ScheduleFormPr
       ? client.call("schedule.update", { scheduleId: schedule.id, ...changes })
       : client.call("schedule.create", { roomId, text, ...timing }));
     if (unresolved.length > 0) toast(`Saved, but ${listHandles(unresolved)} would reach nobody in this room.`);
-    reload();
     close();
   }
 

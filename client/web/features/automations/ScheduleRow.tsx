@@ -11,10 +11,9 @@ import { formatInZone, OWN_ZONE } from "./zoned-time.ts";
 interface ScheduleRowProps {
   schedule: Schedule;
   ownsRoom: boolean;
-  reload(): void;
 }
 
-export function ScheduleRow({ schedule, ownsRoom, reload }: ScheduleRowProps): ReactNode {
+export function ScheduleRow({ schedule, ownsRoom }: ScheduleRowProps): ReactNode {
   const client = useClient();
   const canWrite = useCanWrite();
   const { id: scheduleId, roomId, owner, text, cron, timeZone, nextAt, paused, skipped } = schedule;
@@ -22,12 +21,12 @@ export function ScheduleRow({ schedule, ownsRoom, reload }: ScheduleRowProps): R
   const isReminder = useActor(owner)?.kind === "agent";
   const mayEnd = isMine || (isReminder ? canWrite : ownsRoom);
 
-  const pause = (to: boolean): Promise<void> => client.call("schedule.update", { scheduleId, paused: to }).then(reload);
+  const pause = (to: boolean): Promise<unknown> => client.call("schedule.update", { scheduleId, paused: to });
   const edit = (): void =>
-    openDialog("Change the schedule", (close) => <ScheduleForm {...{ roomId, schedule, reload, close }} />);
+    openDialog("Change the schedule", (close) => <ScheduleForm {...{ roomId, schedule, close }} />);
   const remove = (): void =>
     confirmThen({ title: "Delete this schedule?", text: "It does not fire again.", action: "Delete" }, () =>
-      client.call("schedule.delete", { scheduleId }).then(reload),
+      client.call("schedule.delete", { scheduleId }),
     );
 
   return (

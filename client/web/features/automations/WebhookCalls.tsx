@@ -1,7 +1,6 @@
 import type { ReactNode } from "react";
 import type { WebhookCall } from "../../../sdk/index.ts";
 import { useQuery } from "../../state/workspace/queries.ts";
-import { usePolling } from "../../store/polling.ts";
 import { Badge, type Tone } from "../../ui/Badge.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { formatMoment } from "../../ui/time.ts";
@@ -17,7 +16,6 @@ const TONES: Record<WebhookCall["outcome"], Tone> = {
 
 export function WebhookCalls({ webhookId }: { webhookId: string }): ReactNode {
   const query = useQuery("webhook.calls", { webhookId });
-  usePolling(query.reload);
   return (
     <Loaded query={query}>
       {({ calls }) =>

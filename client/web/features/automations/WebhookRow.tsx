@@ -32,11 +32,10 @@ export function WebhookRow({ webhook, governs, ...forForm }: WebhookRowProps): R
   const client = useClient();
   const canWrite = useCanWrite();
   const { id: webhookId, name, owner, enabled, offReason, revoked, events } = webhook;
-  const { reload } = forForm;
   const isMine = owner === client.actor.handle && !revoked;
   const failingSince = enabled && webhook.direction === "outgoing" && webhook.failingSince;
 
-  const turn = (on: boolean): Promise<void> => client.call("webhook.update", { webhookId, enabled: on }).then(reload);
+  const turn = (on: boolean): Promise<unknown> => client.call("webhook.update", { webhookId, enabled: on });
   const edit = (): void =>
     openDialog(`Change ${name}`, (close) =>
       webhook.direction === "incoming" ? (
@@ -48,11 +47,11 @@ export function WebhookRow({ webhook, governs, ...forForm }: WebhookRowProps): R
   const rotation = isMine ? "Rotate" : "Take over";
   const rotate = (): void =>
     confirmThen({ title: `${rotation} ${name}?`, text: describeRotation(webhook), action: rotation }, () =>
-      client.call("webhook.rotate", { webhookId }).then(showOnce).then(reload),
+      client.call("webhook.rotate", { webhookId }).then(showOnce),
     );
   const remove = (): void =>
     confirmThen({ title: `Delete ${name}?`, text: "It stops at once. Its messages stay.", action: "Delete" }, () =>
-      client.call("webhook.delete", { webhookId }).then(reload),
+      client.call("webhook.delete", { webhookId }),
     );
 
   return (

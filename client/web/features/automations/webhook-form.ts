@@ -6,7 +6,6 @@ export interface WebhookFormProps<Direction extends Webhook["direction"]> {
   members: Member[];
   /** Absent for a new one. */
   webhook?: Extract<Webhook, { direction: Direction }>;
-  reload(): void;
   close(): void;
 }
 

@@ -7,11 +7,10 @@ import { runAction } from "../../ui/toasts.tsx";
 interface ChainActionsProps {
   chainId: string;
   held: boolean;
-  onDone?(): void;
 }
 
 /** Stop, and for a chain that is held, Resume. */
-export function ChainActions({ chainId, held, onDone }: ChainActionsProps): ReactNode {
+export function ChainActions({ chainId, held }: ChainActionsProps): ReactNode {
   const client = useClient();
   return (
     <>
@@ -20,16 +19,12 @@ export function ChainActions({ chainId, held, onDone }: ChainActionsProps): Reac
           compact
           variant="primary"
           icon={Play}
-          onClick={() => runAction(() => client.call("chain.resume", { chainId }).then(onDone))}
+          onClick={() => runAction(() => client.call("chain.resume", { chainId }))}
         >
           Resume
         </Button>
       )}
-      <Button
-        compact
-        icon={CircleStop}
-        onClick={() => runAction(() => client.call("chain.stop", { chainId }).then(onDone))}
-      >
+      <Button compact icon={CircleStop} onClick={() => runAction(() => client.call("chain.stop", { chainId }))}>
         Stop
       </Button>
     </>

@@ -1,10 +1,9 @@
-import { type CSSProperties, type ReactNode, useEffect } from "react";
+import type { CSSProperties, ReactNode } from "react";
 import { navigate } from "wouter/use-browser-location";
 import type { Chain, Delivery } from "../../../sdk/index.ts";
 import { useCanWrite } from "../../state/room/room-context.ts";
 import { roomPath } from "../../state/workspace/paths.ts";
 import { useList } from "../../state/workspace/queries.ts";
-import { useWorkspace } from "../../state/workspace/workspace.ts";
 import { CopyButton } from "../../ui/CopyButton.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { formatDuration, useNow } from "../../ui/time.ts";
@@ -16,17 +15,7 @@ const MAX_INDENTS = 6;
 
 /** Who asked whom, how long each took, and where it stopped. */
 export function ChainDiagram({ chainId, selectedId }: { chainId: string; selectedId: string }): ReactNode {
-  const { rooms } = useWorkspace();
   const query = useList("chain.get", { chainId });
-  const { reload } = query;
-  // A chain may run through any of the person's rooms.
-  useEffect(
-    () =>
-      rooms.events.subscribe((_roomId, events) => {
-        if (events.some((event) => "delivery" in event && event.delivery.chainId === chainId)) reload();
-      }),
-    [rooms, chainId, reload],
-  );
   return <Loaded query={query}>{({ chain, deliveries }) => <Diagram {...{ chain, deliveries, selectedId }} />}</Loaded>;
 }
 

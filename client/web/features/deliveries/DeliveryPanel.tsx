@@ -6,7 +6,7 @@ import type { Attempt, Delivery } from "../../../sdk/index.ts";
 import { Quote } from "../../components/messages/Quote.tsx";
 import { openPanel } from "../../state/room/open-panel.ts";
 import { isOpen } from "../../state/room/open-work.ts";
-import { useCanWrite, useRoomEvents } from "../../state/room/room-context.ts";
+import { useCanWrite } from "../../state/room/room-context.ts";
 import { useQuery } from "../../state/workspace/queries.ts";
 import { useActor, useClient, useMe } from "../../state/workspace/workspace.ts";
 import { Badge, type Tone } from "../../ui/Badge.tsx";
@@ -36,7 +36,6 @@ const OUTCOMES: Record<NonNullable<Attempt["outcome"]>, { label: string; tone: T
 /** One delivery: where it stands, each attempt at it, and the chain that it is part of. */
 export default function DeliveryPanel({ id }: { id: string }): ReactNode {
   const query = useQuery("delivery.get", { deliveryId: id });
-  useRoomEvents((event) => "delivery" in event && event.delivery.id === id && query.reload());
   return (
     <Loaded query={query}>
       {({ delivery }) => (

@@ -1,8 +1,8 @@
 import { Pause } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { openPanel } from "../../state/room/open-panel.ts";
-import { useCanWrite, useRoom, useRoomEvents } from "../../state/room/room-context.ts";
-import { useList } from "../../state/workspace/queries.ts";
+import { useCanWrite, useRoom } from "../../state/room/room-context.ts";
+import { useStore } from "../../store/store.ts";
 import { Notice } from "../../ui/Notice.tsx";
 import { ChainActions } from "./ChainActions.tsx";
 import { HOLDS, isHeldWithChain } from "./holds.ts";
@@ -10,18 +10,8 @@ import { HOLDS, isHeldWithChain } from "./holds.ts";
 /** Asks for a decision on a chain that a loop limit holds, even when its messages are far up the room. */
 export function HeldBanner(): ReactNode {
   const canWrite = useCanWrite();
-  const { data, reload } = useList("delivery.list", { roomId: useRoom().id, state: "held" });
-  // A hold can be lifted while the list that names it is still on its way.
-  const [seenHeld] = useState(() => new Set<string>());
-  useRoomEvents((event) => {
-    if (!("delivery" in event)) return;
-    const { id, state } = event.delivery;
-    if (!data || state === "held" || data.deliveries.some((held) => held.id === id) || seenHeld.delete(id)) reload();
-    if (state === "held") seenHeld.add(id);
-  });
-
-  const held = data?.deliveries.filter(isHeldWithChain) ?? [];
-  const [latest] = held;
+  const held = useStore(useRoom().work).filter(isHeldWithChain);
+  const latest = held.at(-1);
   if (!latest?.heldFor) return null;
   const others = new Set(held.map(({ chainId }) => chainId)).size - 1;
   return (

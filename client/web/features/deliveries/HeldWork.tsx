@@ -15,13 +15,11 @@ const REREAD_MS = 2000;
 
 interface HeldWorkProps {
   work: Work;
-  /** Reads the work again. */
-  refresh(): unknown;
   inItsRoom?: boolean;
 }
 
 /** ACC-6: all that another team asks of an agent, over the buttons that allow exactly that. */
-export function HeldWork({ work, refresh, inItsRoom }: HeldWorkProps): ReactNode {
+export function HeldWork({ work, inItsRoom }: HeldWorkProps): ReactNode {
   const client = useClient();
   const { deliveryId, version, related } = work;
   const showing = JSON.stringify([version, work.text, work.fileNames, related]);
@@ -35,7 +33,6 @@ export function HeldWork({ work, refresh, inItsRoom }: HeldWorkProps): ReactNode
         : error;
     });
   }
-  const deciding = (decide: () => Promise<unknown>) => (): void => runAction(() => decide().finally(refresh));
 
   return (
     <div className="stack tight">
@@ -52,13 +49,13 @@ export function HeldWork({ work, refresh, inItsRoom }: HeldWorkProps): ReactNode
       )}
       <PressGuard showing={showing} forMs={changed ? REREAD_MS : undefined}>
         <div className="row wrap">
-          <Button compact variant="primary" onClick={deciding(() => allow("once"))}>
+          <Button compact variant="primary" onClick={() => runAction(() => allow("once"))}>
             Allow once
           </Button>
-          <Button compact onClick={deciding(() => allow("room"))}>
+          <Button compact onClick={() => runAction(() => allow("room"))}>
             {inItsRoom ? "Allow in this room" : "Allow for that room"}
           </Button>
-          <Button compact onClick={deciding(() => client.call("delivery.refuse", { deliveryId }))}>
+          <Button compact onClick={() => runAction(() => client.call("delivery.refuse", { deliveryId }))}>
             Refuse
           </Button>
         </div>

@@ -3,7 +3,7 @@ import type { Hold } from "../../../../shared/entities/message.ts";
 import { listHandles } from "../../../../shared/handles.ts";
 import type { DeliverySummary, Message } from "../../../sdk/index.ts";
 import { Markdown } from "../../components/markdown/Markdown.tsx";
-import { useRoomEvents, useRoomState } from "../../state/room/room-context.ts";
+import { useRoomState } from "../../state/room/room-context.ts";
 import { useQuery } from "../../state/workspace/queries.ts";
 import { HoldCures } from "./HoldCures.tsx";
 import { HOLDS, isHeldWithChain } from "./holds.ts";
@@ -37,8 +37,7 @@ function neverRan({ state, lastAttempt }: DeliverySummary): boolean {
 
 /** A held delivery can also be cancelled by itself, which leaves its chain going. */
 function Ending({ chainId }: { chainId: string }): ReactNode {
-  const { data, reload } = useQuery("chain.get", { chainId, limit: 1 });
-  useRoomEvents((event) => "delivery" in event && event.delivery.chainId === chainId && reload());
+  const { data } = useQuery("chain.get", { chainId, limit: 1 });
   if (!data) return null;
   return data.chain.state === "stopped" ? "The chain was stopped." : "It was cancelled.";
 }

@@ -1,7 +1,7 @@
 import { Paperclip } from "lucide-react";
 import type { ReactNode } from "react";
 import type { RoomFile } from "../../../sdk/index.ts";
-import { useRoom, useRoomEvents } from "../../state/room/room-context.ts";
+import { useRoom } from "../../state/room/room-context.ts";
 import { useList } from "../../state/workspace/queries.ts";
 import { EmptyState, Loaded } from "../../ui/states.tsx";
 import { FileCard } from "./FileCard.tsx";
@@ -9,9 +9,6 @@ import { useMayDelete } from "./MessageFiles.tsx";
 
 export default function FilesPanel(): ReactNode {
   const query = useList("file.list", { roomId: useRoom().id });
-  useRoomEvents((event) => {
-    if (event.type === "message.deleted" || ("message" in event && event.message.files)) query.reload();
-  });
   return (
     <Loaded query={query}>
       {({ files }) =>

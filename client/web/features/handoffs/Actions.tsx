@@ -22,7 +22,6 @@ export function Actions(): ReactNode {
 
   const offer = (): void =>
     openFormDialog(
-      open,
       { title: "Offer it to someone", submit: "Offer" },
       <ActorSelect label="Receiver" without={handoff.owner} />,
       (field) => client.call("handoff.offer", { handoffId, to: field("handle") }),
@@ -34,7 +33,7 @@ export function Actions(): ReactNode {
         <Select label="Access" name="access" options={{ read: "Read and annotate", write: "Continue it too" }} />
       </>
     );
-    openFormDialog(open, { title: "Share this handoff", submit: "Share" }, fields, (field) =>
+    openFormDialog({ title: "Share this handoff", submit: "Share" }, fields, (field) =>
       client.call("handoff.grant", { handoffId, handle: field("handle"), access: field("access") as "read" | "write" }),
     );
   };
@@ -42,7 +41,6 @@ export function Actions(): ReactNode {
     const hint =
       "Whoever handed this off gets it. If an agent transferred the work to you, whoever asked that agent does.";
     openFormDialog(
-      open,
       { title: "Complete this handoff", submit: "Complete" },
       <TextArea label="Outcome" name="reply" hint={hint} />,
       (field) => client.call("handoff.complete", { handoffId, reply: field("reply").trim() || undefined }),
@@ -51,7 +49,7 @@ export function Actions(): ReactNode {
   const purge = (): void => {
     const text = "Every revision and file is erased for everyone. Only its audit trail stays.";
     confirmThen({ title: "Purge this handoff?", text, action: "Purge" }, () =>
-      client.call("handoff.purge", { handoffId }).then(open.reload),
+      client.call("handoff.purge", { handoffId }),
     );
   };
 

@@ -6,7 +6,6 @@ import type { TransferStats } from "../../../sdk/index.ts";
 import { Section } from "../../components/page/Page.tsx";
 import { useQuery } from "../../state/workspace/queries.ts";
 import { useClient } from "../../state/workspace/workspace.ts";
-import { usePolling } from "../../store/polling.ts";
 import { Choices } from "../../ui/fields.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { formatDuration } from "../../ui/time.ts";
@@ -34,13 +33,9 @@ export function AdminOverview(): ReactNode {
   const [period, setPeriod] = useState<keyof typeof WINDOWS>("Hour");
   const stats = useQuery("transfer.stats", { windowMs: WINDOWS[period] });
   const retention = useQuery("handoff.getRetention", {});
-  usePolling(retention.reload);
   const signer = useQuery("handoff.signer", {});
   const keep = (days: number | null): Promise<void> =>
-    client
-      .call("handoff.setRetention", { days })
-      .then(retention.reload)
-      .then(() => toast("Saved"));
+    client.call("handoff.setRetention", { days }).then(() => toast("Saved"));
   const periods = (
     <Choices label="Period" options={{ Hour: "Hour", Day: "Day", Week: "Week" }} value={period} onChange={setPeriod} />
   );

@@ -5,8 +5,7 @@ import type { Anchor, Annotation } from "../../../sdk/index.ts";
 import { Avatar } from "../../components/actors/Avatar.tsx";
 import { Markdown } from "../../components/markdown/Markdown.tsx";
 import { Section } from "../../components/page/Page.tsx";
-import { callAll } from "../../state/workspace/pages.ts";
-import { useLoad } from "../../state/workspace/queries.ts";
+import { useList } from "../../state/workspace/queries.ts";
 import { useClient } from "../../state/workspace/workspace.ts";
 import { Badge } from "../../ui/Badge.tsx";
 import { Button, IconButton } from "../../ui/Button.tsx";
@@ -30,7 +29,7 @@ export function useAnnotate(): ((anchor?: Anchor) => void) | undefined {
         {line && <TextField label="Up to line" name="endLine" type="number" min={line} defaultValue={line} required />}
       </>
     );
-    openFormDialog(open, { title: `Annotate ${describeAnchor(anchor ?? null)}`, submit: "Annotate" }, fields, (field) =>
+    openFormDialog({ title: `Annotate ${describeAnchor(anchor ?? null)}`, submit: "Annotate" }, fields, (field) =>
       client.call("handoff.annotate", {
         handoffId: open.handoff.id,
         revisionId: open.revision.id,
@@ -52,13 +51,13 @@ export function AnnotateButton({ anchor, what }: { anchor: Anchor; what: string 
 
 function AnnotationCard({ annotation }: { annotation: Annotation }): ReactNode {
   const client = useClient();
-  const { handoff, revision, access, reload } = useHandoff();
+  const { handoff, revision, access } = useHandoff();
   const { id, author, anchor, foreign, resolvedIn } = annotation;
   const isMine = !foreign && author === client.actor.handle;
   const mayResolve = (access === "write" || isMine) && !handoff.archived && revision.number >= annotation.revision;
   const resolve = (): void =>
     runAction(() =>
-      client.call("handoff.resolve", { handoffId: handoff.id, annotationId: id, revisionId: revision.id }).then(reload),
+      client.call("handoff.resolve", { handoffId: handoff.id, annotationId: id, revisionId: revision.id }),
     );
   return (
     <div className="annotation" data-tone={resolvedIn === null ? "attention" : "neutral"}>
@@ -89,12 +88,9 @@ export function AnnotationCards({ annotations }: { annotations: Annotation[] }):
 }
 
 export function Review(): ReactNode {
-  const client = useClient();
   const { handoff } = useHandoff();
   const annotate = useAnnotate();
-  const all = useLoad(handoff.id + handoff.updatedAt, () =>
-    callAll(client, "handoff.annotations", { handoffId: handoff.id }),
-  );
+  const all = useList("handoff.annotations", { handoffId: handoff.id });
   const button = annotate && (
     <Button icon={MessageSquarePlus} onClick={() => annotate()}>
       Annotate

@@ -1,14 +1,12 @@
 import type { ReactNode } from "react";
 import { describeAnchor } from "../../../../shared/handoff-brief.ts";
-import { hasCode, type Input } from "../../../sdk/index.ts";
+import type { Input } from "../../../sdk/index.ts";
 import { useQuery } from "../../state/workspace/queries.ts";
 import { useClient } from "../../state/workspace/workspace.ts";
-import { usePolling } from "../../store/polling.ts";
 import { useEditing } from "../../ui/editing.ts";
 import { type FieldReader, Form } from "../../ui/Form.tsx";
 import { Checkbox, TextField } from "../../ui/fields.tsx";
 import type { OpenHandoff } from "./handoff-context.ts";
-import { useLive } from "./live.ts";
 import { RecordFields } from "./RecordFields.tsx";
 import { readRecordChanges, toTexts } from "./record-fields.ts";
 
@@ -23,9 +21,7 @@ function toBase64(file: File): Promise<string> {
 
 export function ContinueForm({ open, close }: { open: OpenHandoff; close(): void }): ReactNode {
   const client = useClient();
-  const latest = useLive(useQuery("handoff.get", { handoffId: open.handoff.id }), open.handoff.id);
-  // One who reads only by a grant is told of no change.
-  usePolling(latest.reload);
+  const latest = useQuery("handoff.get", { handoffId: open.handoff.id });
   const { handoff, revision, annotations } = latest.data ?? open;
   const record = useEditing(toTexts(revision.record));
   const toResolve = [
@@ -52,11 +48,7 @@ export function ContinueForm({ open, close }: { open: OpenHandoff; close(): void
       resolves: data.getAll("resolves") as string[],
       files: await Promise.all(chosen.map(async (file) => ({ name: nameFor(file), base64: await toBase64(file) }))),
     };
-    await client.call("handoff.continue", input).catch((error: unknown) => {
-      if (hasCode(error, "conflict")) latest.reload();
-      throw error;
-    });
-    open.reload();
+    await client.call("handoff.continue", input);
     close();
   }
   return (

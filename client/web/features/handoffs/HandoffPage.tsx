@@ -2,7 +2,6 @@ import "./handoffs.css";
 import { ShieldAlert, ShieldCheck, ShieldQuestion } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useParams, useSearchParams } from "wouter";
-import { hasCode } from "../../../../shared/errors.ts";
 import { describeOrigin } from "../../../../shared/handoff-brief.ts";
 import { Page } from "../../components/page/Page.tsx";
 import { roomPath } from "../../state/workspace/paths.ts";
@@ -12,7 +11,7 @@ import { Badge } from "../../ui/Badge.tsx";
 import { Choices } from "../../ui/fields.tsx";
 import { Notice } from "../../ui/Notice.tsx";
 import { plural } from "../../ui/plural.ts";
-import { Failure, Loaded } from "../../ui/states.tsx";
+import { Loaded } from "../../ui/states.tsx";
 import { formatMoment } from "../../ui/time.ts";
 import { Actions } from "./Actions.tsx";
 import { Review } from "./Annotations.tsx";
@@ -21,7 +20,6 @@ import { Files } from "./Files.tsx";
 import { describeOwner, StatusBadge } from "./HandoffList.tsx";
 import { History } from "./History.tsx";
 import { HandoffContext, useHandoff } from "./handoff-context.ts";
-import { useLive } from "./live.ts";
 import { Offer } from "./Offer.tsx";
 import { RecordView } from "./RecordView.tsx";
 import { SnapshotView } from "./SnapshotView.tsx";
@@ -39,17 +37,12 @@ type ViewName = keyof typeof VIEWS;
 export default function HandoffPage(): ReactNode {
   const { handoffId = "" } = useParams<{ handoffId: string }>();
   const [params] = useSearchParams();
-  const query = useLive(
-    useQuery("handoff.get", { handoffId, revisionId: params.get("revision") ?? undefined }),
-    handoffId,
-  );
-  // What was read before access ended must not stay on the page.
-  const lost = hasCode(query.error, "not_found");
-  const open = query.data && !lost ? { ...query.data, reload: query.reload } : undefined;
+  const query = useQuery("handoff.get", { handoffId, revisionId: params.get("revision") ?? undefined });
+  const open = query.data;
   return (
     <HandoffContext value={open}>
       <Page title={open?.handoff.title ?? "Handoff"} actions={open && <Actions />}>
-        {lost ? <Failure error={query.error} retry={query.reload} /> : <Loaded query={query}>{() => <Body />}</Loaded>}
+        <Loaded query={query}>{() => <Body />}</Loaded>
       </Page>
     </HandoffContext>
   );
@@ -98,7 +91,7 @@ function Body(): ReactNode {
 function StatusCard({ onChoose }: { onChoose(revisionId: string): void }): ReactNode {
   const { handoff, revision } = useHandoff();
   const room = useRooms().find(({ id }) => id === handoff.roomId);
-  const listed = useLive(useList("handoff.revisions", { handoffId: handoff.id }), handoff.id).data?.revisions ?? [];
+  const listed = useList("handoff.revisions", { handoffId: handoff.id }).data?.revisions ?? [];
   const revisions = listed.some(({ id }) => id === revision.id) ? listed : [revision, ...listed];
   return (
     <div className="card stack tight">
@@ -147,7 +140,7 @@ function StatusCard({ onChoose }: { onChoose(revisionId: string): void }): React
 function VerifiedMark(): ReactNode {
   const client = useClient();
   const { handoff, revision } = useHandoff();
-  const key = `${handoff.headId} ${revision.redacted.length}`;
+  const key = `verify ${handoff.headId} ${revision.redacted.length}`;
   const { data, error } = useLoad(key, () => client.call("handoff.verify", { handoffId: handoff.id }));
   if (!data) return <span className="hint">{error ? "Could not be checked" : "Checking…"}</span>;
   const isIntact = data.problems.length === 0;

@@ -12,12 +12,11 @@ import { type FieldReader, Form } from "../../ui/Form.tsx";
 import { Checkbox, TextField } from "../../ui/fields.tsx";
 import { EmptyState, Loaded } from "../../ui/states.tsx";
 import { HandoffList } from "./HandoffList.tsx";
-import { useLive } from "./live.ts";
 
 export default function HandoffsPage(): ReactNode {
   const [words, setWords] = useState("");
   const [archived, setArchived] = useState(false);
-  const found = useLive(useQuery("handoff.list", { query: useDeferredValue(words), archived }));
+  const found = useQuery("handoff.list", { query: useDeferredValue(words), archived });
   const importButton = (
     <Button icon={Upload} onClick={() => openDialog("Import a handoff", (close) => <ImportForm close={close} />)}>
       Import

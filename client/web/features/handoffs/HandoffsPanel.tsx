@@ -7,11 +7,10 @@ import { openDialog } from "../../ui/Dialog.tsx";
 import { EmptyState, Loaded } from "../../ui/states.tsx";
 import { HandOffForm } from "./forms.tsx";
 import { HandoffList } from "./HandoffList.tsx";
-import { useLive } from "./live.ts";
 
 export default function HandoffsPanel(): ReactNode {
   const roomId = useRoom().id;
-  const found = useLive(useList("handoff.list", { roomId }));
+  const found = useList("handoff.list", { roomId });
   const begin = (): void => openDialog("Hand off this room's work", (close) => <HandOffForm {...{ roomId, close }} />);
   return (
     <>

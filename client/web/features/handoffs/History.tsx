@@ -10,7 +10,6 @@ import { Loaded } from "../../ui/states.tsx";
 import { formatMoment } from "../../ui/time.ts";
 import { runAction } from "../../ui/toasts.tsx";
 import { useCanManage, useHandoff } from "./handoff-context.ts";
-import { useLive } from "./live.ts";
 
 function describeDeed({ deed, subject, reason }: HandoffAuditEntry): string {
   const verb =
@@ -23,7 +22,7 @@ export function History(): ReactNode {
   const { handoff, revision, grants } = useHandoff();
   const handoffId = handoff.id;
   const canManage = useCanManage();
-  const trail = useLive(useList("handoff.audit", { handoffId }), handoffId);
+  const trail = useList("handoff.audit", { handoffId });
   return (
     <>
       <Section

@@ -18,11 +18,13 @@ export function Offer(): ReactNode {
   if (status !== "offered" || to !== client.actor.handle) return null;
   const decline = (): void =>
     openFormDialog(
-      // One who declines from outside the room has nothing left to read here.
-      isMember ? open : { ...open, reload: () => navigate(INBOX_PATH) },
       { title: "Decline this handoff", submit: "Decline" },
       <TextField label="Reason" name="reason" hint={`@${offeredBy} is told.`} />,
-      (field) => client.call("handoff.decline", { handoffId, reason: field("reason") }),
+      async (field) => {
+        await client.call("handoff.decline", { handoffId, reason: field("reason") });
+        // One who declines from outside the room has nothing left to read here.
+        if (!isMember) navigate(INBOX_PATH);
+      },
     );
   const actions = (
     <>

@@ -14,7 +14,6 @@ export function RedactButton({ item, what }: { item: string; what: string }): Re
   const hint = "It is erased from every revision, for good. The gap and this reason stay on record.";
   const redact = (): void =>
     openFormDialog(
-      open,
       { title: `Redact ${what}?`, submit: "Redact" },
       <TextField label="Reason" name="reason" hint={hint} />,
       (field) => client.call("handoff.redact", { handoffId: open.handoff.id, item, reason: field("reason") }),

@@ -5,8 +5,7 @@ import { titleOfSource } from "../../../../shared/sources.ts";
 import type { SnapshotPage, SnapshotPart } from "../../../sdk/index.ts";
 import { Markdown } from "../../components/markdown/Markdown.tsx";
 import { Section } from "../../components/page/Page.tsx";
-import { useLoad } from "../../state/workspace/queries.ts";
-import { useClient } from "../../state/workspace/workspace.ts";
+import { useQuery } from "../../state/workspace/queries.ts";
 import { Button } from "../../ui/Button.tsx";
 import { Select } from "../../ui/fields.tsx";
 import { EmptyState, Loaded } from "../../ui/states.tsx";
@@ -91,11 +90,10 @@ export function SnapshotView(): ReactNode {
 }
 
 function Pages({ part }: { part: SnapshotPart }): ReactNode {
-  const client = useClient();
   const { handoff, revision } = useHandoff();
   const [cursors, setCursors] = useState<string[]>([]);
   const input = { handoffId: handoff.id, revisionId: revision.id, part, cursor: cursors.at(-1) };
-  const query = useLoad(JSON.stringify(input) + handoff.updatedAt, () => client.call("handoff.snapshot", input));
+  const query = useQuery("handoff.snapshot", input);
   return (
     <Loaded query={query}>
       {({ nextCursor, redacted, foreign = false, ...page }) => (

@@ -4,10 +4,7 @@ import { roleIn } from "../../state/room/roles.ts";
 import { useMe, useRooms } from "../../state/workspace/workspace.ts";
 
 /** The handoff on the page, at the revision that is shown. */
-export interface OpenHandoff extends Output<"handoff.get"> {
-  /** For after a change, of which one who reads only by a grant is not told. */
-  reload(): void;
-}
+export type OpenHandoff = Output<"handoff.get">;
 
 export const HandoffContext = createContext<OpenHandoff | undefined>(undefined);
 

@@ -29,7 +29,7 @@ const TO_READ: InboxItem["type"][] = ["handoff_outcome", "mention"];
 
 export default function InboxPage(): ReactNode {
   const { inbox } = useWorkspace();
-  const query = { data: useStore(inbox), error: useStore(inbox.error), reload: inbox.refreshSoon };
+  const query = { data: useStore(inbox), error: useStore(inbox.error), refetch: inbox.refreshSoon };
   useEffect(inbox.refreshSoon, []);
   useMarkSeen(query.data?.items);
   const linkedId = useLinkedId();

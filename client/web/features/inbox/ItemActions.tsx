@@ -14,11 +14,11 @@ import { RetryNote } from "./RetryNote.tsx";
 
 /** What deals with an item. */
 export function ItemActions({ item }: { item: InboxItem }): ReactNode {
-  const { client, inbox, rooms } = useWorkspace();
-  const acting = (run: () => Promise<unknown>) => (): void => runAction(() => run().finally(inbox.refresh));
+  const { client, rooms } = useWorkspace();
+  const acting = (run: () => Promise<unknown>) => (): void => runAction(run);
   switch (item.type) {
     case "question":
-      return <AnswerForm question={item.question} asked={item.text} onAnswered={inbox.refresh} />;
+      return <AnswerForm question={item.question} asked={item.text} />;
     case "handoff_offer": {
       const { handoffId } = item;
       const accept = (): Promise<void> =>
@@ -45,11 +45,11 @@ export function ItemActions({ item }: { item: InboxItem }): ReactNode {
       );
     }
     case "held_work":
-      return <HeldWork work={item} refresh={inbox.refresh} />;
+      return <HeldWork work={item} />;
     case "held_chain":
       return (
         <div className="row wrap">
-          <ChainActions chainId={item.chainId} held onDone={inbox.refresh} />
+          <ChainActions chainId={item.chainId} held />
         </div>
       );
     case "held_agent": {

@@ -6,8 +6,7 @@ import { keeps, looksAfter } from "../../../../shared/rights.ts";
 import type { ListedActor } from "../../../sdk/index.ts";
 import { ActorSummary } from "../../components/actors/ActorSummary.tsx";
 import { Page, Section } from "../../components/page/Page.tsx";
-import { useActor, useMe, useWorkspace } from "../../state/workspace/workspace.ts";
-import { usePolling } from "../../store/polling.ts";
+import { useActor, useLivePresence, useMe } from "../../state/workspace/workspace.ts";
 import { Button } from "../../ui/Button.tsx";
 import { Notice } from "../../ui/Notice.tsx";
 import { EmptyState } from "../../ui/states.tsx";
@@ -52,7 +51,7 @@ function AgentDetails({ agent }: { agent: ListedActor }): ReactNode {
   const change = useChange(handle);
   const isKeeper = keeps(useMe(), agent);
   const [token, setToken] = useFreshToken(handle);
-  usePolling(useWorkspace().actors.refreshSoon);
+  useLivePresence();
   return (
     <>
       <div className="stack">

@@ -1,6 +1,5 @@
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
-import { SECOND_MS } from "../../../../shared/limits.ts";
 import type { Backlog, ListedActor, Tally } from "../../../sdk/index.ts";
 import { Section } from "../../components/page/Page.tsx";
 import { useRoomName } from "../../components/rooms/RoomName.tsx";
@@ -12,7 +11,6 @@ import { Loaded } from "../../ui/states.tsx";
 import { formatDuration } from "../../ui/time.ts";
 
 const SPANS = { 1: "Day", 7: "Week", 30: "Month" } as Record<string, string>;
-const POLL_MS = 15 * SECOND_MS;
 const NONE = "–";
 
 const percent = new Intl.NumberFormat(undefined, { style: "percent", maximumFractionDigits: 1 });
@@ -25,13 +23,6 @@ const cost = ({ costUsd }: Tally): string => (costUsd === 0 ? NONE : `$${costUsd
 export function AgentStats({ agent }: { agent: ListedActor }): ReactNode {
   const [days, setDays] = useState("7");
   const query = useQuery("agent.stats", { handle: agent.handle, days: Number(days) });
-  const { reload } = query;
-  // biome-ignore lint/correctness/useExhaustiveDependencies: pausing or capping the agent moves its backlog
-  useEffect(() => {
-    reload();
-    const poll = setInterval(() => document.hidden || reload(), POLL_MS);
-    return () => clearInterval(poll);
-  }, [reload, agent]);
 
   return (
     <Section title="Work" actions={<Choices label="Over the past" options={SPANS} value={days} onChange={setDays} />}>

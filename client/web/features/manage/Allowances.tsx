@@ -5,7 +5,6 @@ import { Section } from "../../components/page/Page.tsx";
 import { useRoomName } from "../../components/rooms/RoomName.tsx";
 import { useList } from "../../state/workspace/queries.ts";
 import { useClient } from "../../state/workspace/workspace.ts";
-import { usePolling } from "../../store/polling.ts";
 import { Button } from "../../ui/Button.tsx";
 import { confirmThen } from "../../ui/Dialog.tsx";
 import { Loaded } from "../../ui/states.tsx";
@@ -14,7 +13,6 @@ import { formatMoment } from "../../ui/time.ts";
 /** The rooms for which someone chose "Allow for that room". */
 export function Allowances({ agent }: { agent: Actor }): ReactNode {
   const query = useList("allowance.list", { handle: agent.handle });
-  usePolling(query.reload);
   if (agent.takesWorkFrom !== "team" && !query.data?.allowances.length) return null;
   return (
     <Section title="Allowed rooms" lead="In these it takes other teams' work without asking its own team.">
@@ -25,7 +23,7 @@ export function Allowances({ agent }: { agent: Actor }): ReactNode {
           ) : (
             <ul className="list" aria-label="Allowed rooms">
               {allowances.map((allowance) => (
-                <Row key={allowance.id} allowance={allowance} reload={query.reload} />
+                <Row key={allowance.id} allowance={allowance} />
               ))}
             </ul>
           )
@@ -35,7 +33,7 @@ export function Allowances({ agent }: { agent: Actor }): ReactNode {
   );
 }
 
-function Row({ allowance, reload }: { allowance: Allowance; reload(): void }): ReactNode {
+function Row({ allowance }: { allowance: Allowance }): ReactNode {
   const client = useClient();
   const { id: allowanceId, room, sender, allowedBy, allowedAt } = allowance;
   const name = useRoomName(room?.id ?? null) ?? room?.name ?? "A room that you are not in";
@@ -47,7 +45,7 @@ function Row({ allowance, reload }: { allowance: Allowance; reload(): void }): R
   const withdraw = (): void => {
     const text = "Other teams' work there must be allowed again, including what is queued and has not begun.";
     confirmThen({ title: "Withdraw this allowance?", text, action: "Withdraw" }, () =>
-      client.call("allowance.revoke", { allowanceId }).then(reload),
+      client.call("allowance.revoke", { allowanceId }),
     );
   };
   return (

@@ -1,12 +1,10 @@
 import { CircleCheck, LoaderCircle } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { type AgentAddress, mcpConfigurations, type Recipe, runCommands } from "../../../../shared/connect.ts";
-import { SECOND_MS } from "../../../../shared/limits.ts";
 import type { ListedActor } from "../../../sdk/index.ts";
 import { CodeBlock } from "../../components/markdown/CodeBlock.tsx";
 import { Section } from "../../components/page/Page.tsx";
 import { useQuery } from "../../state/workspace/queries.ts";
-import { useWorkspace } from "../../state/workspace/workspace.ts";
 import { Choices } from "../../ui/fields.tsx";
 import { Notice } from "../../ui/Notice.tsx";
 
@@ -46,7 +44,6 @@ export function useFreshToken(handle: string): [token: string | undefined, setTo
 }
 
 export function Connect({ agent, token }: { agent: ListedActor; token: string }): ReactNode {
-  const { actors } = useWorkspace();
   const command = useQuery("server.get", {}).data?.command;
   const [method, setMethod] = useState<keyof typeof METHODS>("run");
   const top = useRef<HTMLDivElement>(null);
@@ -54,11 +51,6 @@ export function Connect({ agent, token }: { agent: ListedActor; token: string })
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: each new token is brought into view
   useEffect(() => top.current?.focus(), [token]);
-  useEffect(() => {
-    if (!waiting) return;
-    const poll = setInterval(actors.refreshSoon, 2 * SECOND_MS);
-    return () => clearInterval(poll);
-  }, [actors, waiting]);
 
   return (
     <div ref={top} className="card connect" tabIndex={-1}>

@@ -4,7 +4,6 @@ import type { Actor } from "../../../sdk/index.ts";
 import { Section } from "../../components/page/Page.tsx";
 import { useQuery } from "../../state/workspace/queries.ts";
 import { useClient, useMe } from "../../state/workspace/workspace.ts";
-import { usePolling } from "../../store/polling.ts";
 import { Button } from "../../ui/Button.tsx";
 import { confirmThen, openDialog } from "../../ui/Dialog.tsx";
 import { Form } from "../../ui/Form.tsx";
@@ -23,8 +22,6 @@ export function Endpoint({ agent }: { agent: Actor }): ReactNode {
   const { handle } = agent;
   const isKeeper = keeps(useMe(), agent);
   const query = useQuery("endpoint.get", { handle });
-  const { reload } = query;
-  usePolling(reload);
 
   const set = (): void =>
     openDialog(`The URL of @${handle}`, (close) => (
@@ -36,7 +33,6 @@ export function Endpoint({ agent }: { agent: Actor }): ReactNode {
             .call("endpoint.set", { handle, url: field("url") })
             .then(showSigningSecret)
             .then(close)
-            .then(reload)
         }
       >
         <TextField label="Address" name="url" type="url" hint="It is sent all that the agent is asked." required />
@@ -51,7 +47,7 @@ export function Endpoint({ agent }: { agent: Actor }): ReactNode {
   const remove = (): void => {
     const text = "Its work waits until it connects or has a URL again.";
     confirmThen({ title: "Stop posting its turns?", text, action: "Remove" }, () =>
-      client.call("endpoint.remove", { handle }).then(reload),
+      client.call("endpoint.remove", { handle }),
     );
   };
 

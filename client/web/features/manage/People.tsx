@@ -18,7 +18,7 @@ import { showSecret, Tokens } from "./Tokens.tsx";
 
 export function People(): ReactNode {
   const client = useClient();
-  const { data, reload } = useList("invitation.list", {});
+  const { data } = useList("invitation.list", {});
   const hasProvider = Boolean(useSignInMethods()?.provider);
   const people = [...useActors().values()]
     .filter(({ kind }) => kind === "person")
@@ -26,7 +26,6 @@ export function People(): ReactNode {
 
   const invite: Invite = async (input) => {
     const { url, mailError } = await client.call("invitation.create", input);
-    reload();
     if (input.email && !mailError) return toast(`Mailed to ${input.email}`);
     const choice = hasProvider ? "how to sign in" : "a new password";
     const purpose = input.handle ? `lets @${input.handle} choose ${choice}` : "lets one person join";
@@ -57,7 +56,7 @@ export function People(): ReactNode {
         <Section title="Open invitations">
           <ul className="list" aria-label="Open invitations">
             {data.invitations.map((invitation) => (
-              <Invited key={invitation.id} {...{ invitation, reload }} />
+              <Invited key={invitation.id} invitation={invitation} />
             ))}
           </ul>
         </Section>
@@ -96,7 +95,7 @@ function Person({ person, invite, hasProvider }: { person: Actor; invite: Invite
   );
 }
 
-function Invited({ invitation, reload }: { invitation: Invitation; reload(): void }): ReactNode {
+function Invited({ invitation }: { invitation: Invitation }): ReactNode {
   const client = useClient();
   const { id, handle, teams, admin, createdBy, email, expiresAt } = invitation;
   return (
@@ -111,10 +110,7 @@ function Invited({ invitation, reload }: { invitation: Invitation; reload(): voi
           {email && `Mailed to ${email} · `}Until {formatMoment(expiresAt)}
         </div>
       </div>
-      <Button
-        compact
-        onClick={() => runAction(() => client.call("invitation.revoke", { invitationId: id }).then(reload))}
-      >
+      <Button compact onClick={() => runAction(() => client.call("invitation.revoke", { invitationId: id }))}>
         Withdraw
       </Button>
     </li>

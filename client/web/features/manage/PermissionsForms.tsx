@@ -1,8 +1,7 @@
 import { type ReactNode, useState } from "react";
 import type { Input } from "../../../sdk/index.ts";
 import { useSignInMethods } from "../../state/workspace/sign-on.ts";
-import { useActor, useClient, useMe, useWorkspace } from "../../state/workspace/workspace.ts";
-import { usePolling } from "../../store/polling.ts";
+import { useActor, useClient, useMe } from "../../state/workspace/workspace.ts";
 import { EditForm } from "../../ui/EditForm.tsx";
 import { useEditing } from "../../ui/editing.ts";
 import { type Edits, mergeList } from "../../ui/edits.ts";
@@ -59,10 +58,9 @@ export function InviteForm({ invite, close }: { invite: Invite; close(): void })
 }
 
 export function PermissionsForm({ handle, close }: { handle: string; close(): void }): ReactNode {
-  const { client, actors } = useWorkspace();
+  const client = useClient();
   const { teams = [], admin = false } = useActor(handle) ?? {};
   const change = useChange(handle);
-  usePolling(actors.refreshSoon);
 
   async function chooseTeams(edits: Edits<PersonPermissions>): Promise<string[] | undefined> {
     if (!edits.teams && !edits.newTeam) return undefined;

@@ -2,14 +2,12 @@ import type { ReactNode } from "react";
 import type { Output } from "../../../sdk/index.ts";
 import { Section } from "../../components/page/Page.tsx";
 import { useQuery } from "../../state/workspace/queries.ts";
-import { usePolling } from "../../store/polling.ts";
 import { Notice } from "../../ui/Notice.tsx";
 import { plural } from "../../ui/plural.ts";
 import { Loaded } from "../../ui/states.tsx";
 
 export function Recall(): ReactNode {
   const query = useQuery("recall.status", {});
-  usePolling(query.reload);
   return (
     <Section title="Recall by meaning" lead="With a model, a question about a vehicle finds a Memory about a car.">
       <Loaded query={query}>{(status) => <Status {...status} />}</Loaded>

@@ -48,7 +48,7 @@ export function Rooms(): ReactNode {
             <>
               <ul className="list" aria-label="All rooms">
                 {found.slice(0, shown).map((room) => (
-                  <Row key={room.id} room={room} onChange={query.reload} />
+                  <Row key={room.id} room={room} />
                 ))}
               </ul>
               {found.length > shown && <Button onClick={() => setShown(shown + SHOWN_AT_A_TIME)}>Show more</Button>}
@@ -62,10 +62,9 @@ export function Rooms(): ReactNode {
 
 interface RoomProps {
   room: RoomOverview;
-  onChange(): void;
 }
 
-function Row({ room, onChange }: RoomProps): ReactNode {
+function Row({ room }: RoomProps): ReactNode {
   const { name, kind, owners, fileBytes } = room;
   const facts = [
     kind === "direct" ? "Direct" : owners.length > 0 && `Owned by ${listHandles(owners)}`,
@@ -74,8 +73,7 @@ function Row({ room, onChange }: RoomProps): ReactNode {
     fileBytes > 0 && `${describeSize(fileBytes)} of files`,
     `Active ${formatMoment(room.lastActivityAt)}`,
   ];
-  const assign = (): void =>
-    openDialog(`Give ${name} an owner`, (close) => <AssignOwner {...{ room, onChange, close }} />);
+  const assign = (): void => openDialog(`Give ${name} an owner`, (close) => <AssignOwner {...{ room, close }} />);
   return (
     <li>
       <div className="grow">
@@ -90,20 +88,20 @@ function Row({ room, onChange }: RoomProps): ReactNode {
         label={`Options for ${name}`}
         items={[
           kind !== "direct" && { label: "Give it an owner", icon: Crown, run: assign },
-          { label: "Delete", icon: Trash2, danger: true, run: () => confirmRoomDeletion(room, onChange) },
+          { label: "Delete", icon: Trash2, danger: true, run: () => confirmRoomDeletion(room) },
         ]}
       />
     </li>
   );
 }
 
-function AssignOwner({ room, onChange, close }: RoomProps & { close(): void }): ReactNode {
+function AssignOwner({ room, close }: RoomProps & { close(): void }): ReactNode {
   const client = useClient();
   const people = [...useActors().values()].filter(
     ({ kind, active, handle }) => kind === "person" && active && !room.owners.includes(handle),
   );
   const assign = (handle: string): Promise<void> =>
-    client.call("room.assignOwner", { roomId: room.id, handle }).then(onChange).then(close);
+    client.call("room.assignOwner", { roomId: room.id, handle }).then(close);
   if (people.length === 0) return <p className="muted">Every person is one of its owners already.</p>;
   return (
     <Form submit="Make an owner" onSubmit={(field) => assign(field("handle"))} onCancel={close}>

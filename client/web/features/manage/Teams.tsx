@@ -21,12 +21,7 @@ export function Teams(): ReactNode {
       <Form
         submit="Create team"
         onCancel={close}
-        onSubmit={(field) =>
-          client
-            .call("team.create", { name: field("name") })
-            .then(query.reload)
-            .then(close)
-        }
+        onSubmit={(field) => client.call("team.create", { name: field("name") }).then(close)}
       >
         <TextField label="Name" name="name" required />
       </Form>
@@ -46,7 +41,7 @@ export function Teams(): ReactNode {
         {({ teams }) => (
           <ul className="list" aria-label="Teams">
             {teams.map(({ name }) => (
-              <Team key={name} name={name} onRenamed={query.reload} />
+              <Team key={name} name={name} />
             ))}
           </ul>
         )}
@@ -55,8 +50,8 @@ export function Teams(): ReactNode {
   );
 }
 
-function Team({ name, onRenamed }: { name: string; onRenamed(): void }): ReactNode {
-  const rename = (): void => openDialog(`Rename ${name}`, (close) => <Rename team={name} {...{ onRenamed, close }} />);
+function Team({ name }: { name: string }): ReactNode {
+  const rename = (): void => openDialog(`Rename ${name}`, (close) => <Rename team={name} close={close} />);
   const active = [...useActors().values()].filter((actor) => actor.active);
   const members = active.filter(({ teams }) => teams.includes(name)).sort((a, b) => b.kind.localeCompare(a.kind));
   const others = active.filter(({ teams }) => !teams.includes(name));
@@ -80,12 +75,11 @@ function Team({ name, onRenamed }: { name: string; onRenamed(): void }): ReactNo
   );
 }
 
-function Rename({ team, onRenamed, close }: { team: string; onRenamed(): void; close(): void }): ReactNode {
+function Rename({ team, close }: { team: string; close(): void }): ReactNode {
   const { client, actors } = useWorkspace();
   async function rename(name: string): Promise<void> {
     await client.call("team.rename", { team, name });
     await actors.refresh();
-    onRenamed();
     close();
   }
   return (

@@ -54,7 +54,6 @@ export function Tokens({ handle, lead, without, onMade = showToken }: TokensProp
         onCancel={close}
         onSubmit={async (field) => {
           const { token } = await client.call("token.create", { handle, name: field("name"), revokeOthers: rotating });
-          query.reload();
           close();
           onMade(token);
         }}
@@ -73,7 +72,7 @@ export function Tokens({ handle, lead, without, onMade = showToken }: TokensProp
         ? "That browser is signed out at once. If it is this one, so are you."
         : `Whatever uses “${name}” is disconnected at once.`;
     confirmThen({ title: `Revoke this ${kind}?`, text, action: "Revoke" }, () =>
-      client.call("token.revoke", { credentialId: id }).then(query.reload),
+      client.call("token.revoke", { credentialId: id }),
     );
   }
 

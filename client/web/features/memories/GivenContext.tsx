@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import type { Output } from "../../../sdk/index.ts";
 import { QuotedLine } from "../../components/messages/Quote.tsx";
-import { useRoom, useRoomEvents } from "../../state/room/room-context.ts";
+import { useRoom } from "../../state/room/room-context.ts";
 import { useQuery } from "../../state/workspace/queries.ts";
 import { plural } from "../../ui/plural.ts";
 import { Loaded } from "../../ui/states.tsx";
@@ -26,7 +26,6 @@ export function GivenContext(name: AttemptName): ReactNode {
 
 function Given(name: AttemptName): ReactNode {
   const query = useQuery("context.get", name);
-  useRoomEvents(({ type }) => /\.(deleted|forgotten)$/.test(type) && query.reload());
   return <Loaded query={query}>{(given) => <Parts {...given} />}</Loaded>;
 }
 

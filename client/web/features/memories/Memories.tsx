@@ -2,14 +2,12 @@ import { Brain, Plus, SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Input, Memory } from "../../../sdk/index.ts";
 import { useQuery } from "../../state/workspace/queries.ts";
-import type { Query } from "../../store/query.ts";
 import { Button } from "../../ui/Button.tsx";
 import { Checkbox, Choices } from "../../ui/fields.tsx";
 import { Notice } from "../../ui/Notice.tsx";
 import { Paged } from "../../ui/Paged.tsx";
 import { SearchField } from "../../ui/SearchField.tsx";
 import { EmptyState, Loaded } from "../../ui/states.tsx";
-import { useChanges } from "./changes.ts";
 import { MemoryCard } from "./MemoryCard.tsx";
 import { openNewMemory } from "./MemoryForm.tsx";
 
@@ -58,13 +56,8 @@ export function Memories({ roomId, roomIsReadOnly = false }: { roomId?: string; 
   );
 }
 
-function useFresh<Data>(query: Query<Data>): Query<Data> {
-  useChanges(query.reload);
-  return query;
-}
-
 function Found({ query, filters, roomIsReadOnly }: Shown & { query: string }): ReactNode {
-  const found = useFresh(useQuery("memory.search", { query, ...filters, limit: PAGE_SIZE }));
+  const found = useQuery("memory.search", { query, ...filters, limit: PAGE_SIZE });
   const nothing = (
     <EmptyState icon={SearchX} title="No Memories found">
       Try other words, or another scope.
@@ -83,7 +76,7 @@ function Found({ query, filters, roomIsReadOnly }: Shown & { query: string }): R
 }
 
 function Listed(shown: Shown): ReactNode {
-  const any = useFresh(useQuery("memory.list", { ...shown.filters, limit: 1 }));
+  const any = useQuery("memory.list", { ...shown.filters, limit: 1 });
   return (
     <Loaded query={any}>
       {({ memories }) =>
@@ -103,7 +96,7 @@ function Listed(shown: Shown): ReactNode {
 }
 
 function ListedPage({ pinned, cursor, ...shown }: Shown & { pinned: boolean; cursor?: string }): ReactNode {
-  const page = useFresh(useQuery("memory.list", { ...shown.filters, pinned, cursor, limit: PAGE_SIZE }));
+  const page = useQuery("memory.list", { ...shown.filters, pinned, cursor, limit: PAGE_SIZE });
   return (
     <Paged query={page} next={(next) => <ListedPage {...shown} pinned={pinned} cursor={next} />}>
       {({ memories }) => cardsOf(memories, shown.roomIsReadOnly)}

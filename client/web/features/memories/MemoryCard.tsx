@@ -7,7 +7,6 @@ import { confirmThen, openDialog } from "../../ui/Dialog.tsx";
 import { Menu } from "../../ui/Menu.tsx";
 import { Paged } from "../../ui/Paged.tsx";
 import { Loaded } from "../../ui/states.tsx";
-import { announceChange } from "./changes.ts";
 import { MemoryBadges, MemoryBody } from "./MemoryBody.tsx";
 import { openMemoryEditor } from "./MemoryEditor.tsx";
 import { openNewMemory } from "./MemoryForm.tsx";
@@ -24,7 +23,7 @@ export function MemoryCard({ memory, readOnly }: MemoryCardProps): ReactNode {
   const forget = (): void => {
     const text = "It is erased for everyone, with all its versions, and agents no longer recall it.";
     confirmThen({ title: "Forget this Memory?", text, action: "Forget" }, () =>
-      client.call("memory.forget", { memoryId }).then(announceChange),
+      client.call("memory.forget", { memoryId }),
     );
   };
   return (
@@ -38,7 +37,7 @@ export function MemoryCard({ memory, readOnly }: MemoryCardProps): ReactNode {
             canChange && {
               label: pinned ? "Unpin" : "Pin",
               icon: pinned ? PinOff : Pin,
-              run: () => client.call("memory.pin", { memoryId, pinned: !pinned }).then(announceChange),
+              run: () => client.call("memory.pin", { memoryId, pinned: !pinned }),
             },
             canChange && { label: "Replace", icon: Replace, run: () => openNewMemory({ replaces: memory }) },
             {

@@ -5,7 +5,6 @@ import { openDialog } from "../../ui/Dialog.tsx";
 import { EditForm } from "../../ui/EditForm.tsx";
 import { applyEdits, type Edits } from "../../ui/edits.ts";
 import { ContentFields } from "./ContentFields.tsx";
-import { announceChange } from "./changes.ts";
 import { assertHasContent, type Content, toChanges, toContent } from "./content.ts";
 import { useLatest } from "./latest.ts";
 
@@ -34,7 +33,6 @@ function MemoryEditor({ opened, close }: { opened: Memory; close(): void }): Rea
       );
     }
     await client.call("memory.update", { memoryId, ...toChanges(edits, latest), expectedVersion: latest.version });
-    announceChange();
     close();
   }
   return (

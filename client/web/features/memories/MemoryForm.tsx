@@ -7,7 +7,6 @@ import { type FieldReader, Form } from "../../ui/Form.tsx";
 import { Checkbox, Select, TextField } from "../../ui/fields.tsx";
 import { toast } from "../../ui/toasts.tsx";
 import { ContentFields } from "./ContentFields.tsx";
-import { announceChange } from "./changes.ts";
 import { assertHasContent, toChanges, toContent } from "./content.ts";
 import { useLatest } from "./latest.ts";
 import { openSimilarMemories } from "./SimilarMemories.tsx";
@@ -65,7 +64,6 @@ function NewMemory({ initial, close }: { initial: InitialValues; close(): void }
         : error;
     });
     toast(created ? "Remembered" : "That was already remembered");
-    announceChange();
     close();
     if (similar) openSimilarMemories({ saved: memory, similar });
   }

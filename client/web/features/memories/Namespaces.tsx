@@ -5,14 +5,12 @@ import type { MemoryNamespace } from "../../../sdk/index.ts";
 import { roleIn } from "../../state/room/roles.ts";
 import { useList } from "../../state/workspace/queries.ts";
 import { useClient, useMe, useRooms } from "../../state/workspace/workspace.ts";
-import { usePolling } from "../../store/polling.ts";
 import { IconButton } from "../../ui/Button.tsx";
 import { openDialog } from "../../ui/Dialog.tsx";
 import { plural } from "../../ui/plural.ts";
 import { RetentionForm } from "../../ui/RetentionForm.tsx";
 import { EmptyState, Loaded } from "../../ui/states.tsx";
 import { formatDuration } from "../../ui/time.ts";
-import { announceChange } from "./changes.ts";
 import { useReaders } from "./readers.ts";
 
 /** Lists the namespaces that the person may read, each with how long it keeps its Memories. */
@@ -49,11 +47,9 @@ function keyOf({ scope, roomId, team, namespace }: NamespaceKey): string {
 function NamespaceRetention({ place, name }: { place: NamespaceKey; name: string }): ReactNode {
   const client = useClient();
   const query = useList("memory.namespaces", { scope: place.scope });
-  usePolling(query.reload);
 
   async function save(days: number | null): Promise<void> {
     await client.call("memory.setRetention", { ...place, ttlMs: days && days * DAY_MS });
-    announceChange();
     openNamespaces();
   }
   return (

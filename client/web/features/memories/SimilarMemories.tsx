@@ -5,7 +5,6 @@ import { useClient } from "../../state/workspace/workspace.ts";
 import { Button } from "../../ui/Button.tsx";
 import { openDialog } from "../../ui/Dialog.tsx";
 import { runAction, toast } from "../../ui/toasts.tsx";
-import { announceChange } from "./changes.ts";
 import { MemoryBody } from "./MemoryBody.tsx";
 
 interface SimilarProps {
@@ -24,7 +23,6 @@ function SimilarMemories({ saved, similar, close }: SimilarProps & { close(): vo
     // The version keeps this from bringing back a text that was edited or forgotten meanwhile.
     const same = { scope, roomId, team, namespace, name, text, value, kind, sourceMessageId, expectedVersion: version };
     await client.call("memory.save", { ...same, supersedes: old.id });
-    announceChange();
     const rest = similar.filter((other) => other !== old);
     const { memory } = await client.call("memory.get", { memoryId: saved.id });
     toast("Replaced");

@@ -68,11 +68,10 @@ interface AnswerFormProps {
   question: Question;
   /** The text of its message. */
   asked: string;
-  onAnswered?(): void;
 }
 
 /** An open question's options, and a field for words if it takes them. Words typed beside an option go with it. */
-export function AnswerForm({ question, asked, onAnswered }: AnswerFormProps): ReactNode {
+export function AnswerForm({ question, asked }: AnswerFormProps): ReactNode {
   const client = useClient();
   const [words, setWords] = useState("");
   const [busy, setBusy] = useState(false);
@@ -83,7 +82,7 @@ export function AnswerForm({ question, asked, onAnswered }: AnswerFormProps): Re
     if (busy) return;
     setBusy(true);
     const answering = client.call("question.answer", { questionId: question.id, option, text });
-    runAction(() => answering.then(onAnswered).finally(() => setBusy(false)));
+    runAction(() => answering.finally(() => setBusy(false)));
   }
 
   return (

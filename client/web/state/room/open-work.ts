@@ -1,5 +1,6 @@
 import type { Client, DeliverySummary, RoomEvent, RoomState } from "../../../sdk/index.ts";
 import { Store } from "../../store/store.ts";
+import { callAll } from "../workspace/pages.ts";
 
 const OPEN_STATES = ["processing", "held", "queued"] as const;
 
@@ -18,7 +19,7 @@ export class OpenWork extends Store<DeliverySummary[]> {
     this.#client = client;
   }
 
-  /** Starts from the state whose later events will be applied. Of a backlog beyond it, the newest page is read. */
+  /** Starts from the state whose later events will be applied. Beyond it, all held work and the newest other is read. */
   async load({ room, deliveries, hasEarlier, hasLater }: RoomState): Promise<void> {
     this.set(deliveries.filter(isOpen));
     this.#changed = undefined;
@@ -27,7 +28,12 @@ export class OpenWork extends Store<DeliverySummary[]> {
     this.#changed = changed;
     try {
       const pages = await Promise.all(
-        OPEN_STATES.map((state) => this.#client.call("delivery.list", { roomId: room.id, state })),
+        OPEN_STATES.map((state) => {
+          const input = { roomId: room.id, state };
+          return state === "held"
+            ? callAll(this.#client, "delivery.list", input)
+            : this.#client.call("delivery.list", input);
+        }),
       );
       if (this.#changed === changed)
         this.#merge(pages.flatMap((page) => page.deliveries).filter(({ id }) => !changed.has(id)));

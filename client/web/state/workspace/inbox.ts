@@ -2,10 +2,12 @@ import { SECOND_MS } from "../../../../shared/limits.ts";
 import type { Client, InboxItem, Output, RoomEvent } from "../../../sdk/index.ts";
 import { coalesce, throttle } from "../../store/coalesce.ts";
 import { Signal, Store } from "../../store/store.ts";
+import type { Change, Subject } from "./invalidation.ts";
 import type { RoomList } from "./room-list.ts";
 
 /** How soon a change is noticed that no event told of, as in a room that the person is not in. */
 const POLL_MS = 30 * SECOND_MS;
+const FOLLOWS: Subject[] = ["inbox", "membership", "handoffs", "actors"];
 
 /** What waits for the person, read again whenever something may have changed it. Undefined until first read. */
 export class Inbox extends Store<Output<"inbox.list"> | undefined> {
@@ -15,13 +17,12 @@ export class Inbox extends Store<Output<"inbox.list"> | undefined> {
   readonly #client: Client;
   readonly #rooms: RoomList;
 
-  constructor(client: Client, rooms: RoomList) {
+  constructor(client: Client, rooms: RoomList, changes: Signal<[Change]>) {
     super(undefined);
     this.#client = client;
     this.#rooms = rooms;
     const poll = setInterval(this.refreshSoon, POLL_MS);
-    client.on("inbox", this.refreshSoon);
-    client.on("membership", this.refreshSoon);
+    changes.subscribe(({ subject }) => FOLLOWS.includes(subject) && this.refreshSoon());
     client.onState((state) => (state === "closed" ? clearInterval(poll) : this.refreshSoon()));
     rooms.events.subscribe((_roomId, events) => events.some((event) => this.#mayChange(event)) && this.refreshSoon());
     rooms.subscribe(() => this.value?.items.some((item) => this.#isRead(item)) && this.#show(this.value));
@@ -59,6 +60,6 @@ export class Inbox extends Store<Output<"inbox.list"> | undefined> {
     const { id, chainId, state } = event.delivery;
     const isAbout = (item: InboxItem): boolean =>
       ("deliveryId" in item && item.deliveryId === id) || ("chainId" in item && item.chainId === chainId);
-    return state === "held" || state === "failed" || (this.value?.items.some(isAbout) ?? false);
+    return state === "failed" || (this.value?.items.some(isAbout) ?? false);
   }
 }

@@ -1,52 +1,50 @@
-import { useEffect, useMemo, useState } from "react";
-import type { Input, OperationName, Output } from "../../../sdk/index.ts";
-import { coalesce } from "../../store/coalesce.ts";
-import type { Query } from "../../store/query.ts";
+import { type QueryKey, skipToken, type UseQueryResult, useQuery as useCachedQuery } from "@tanstack/react-query";
+import { SECOND_MS } from "../../../../shared/limits.ts";
+import { hasCode, type Input, type OperationName, type Output, RoomcallError } from "../../../sdk/index.ts";
+import { FIXED, READS, type ReadName, type ReadRule } from "./invalidation.ts";
 import { callAll, type ListName } from "./pages.ts";
 import { useClient } from "./workspace.ts";
 
-/** Loads something when `key` changes, and again after each reconnection. `key` must hold all that `load` depends on. */
-export function useLoad<Data>(key: string, load: () => Promise<Data>): Query<Data> {
-  const client = useClient();
-  const [result, setResult] = useState<{ key: string; data?: Data | undefined; error?: unknown }>();
+const RETRY_MS = 5 * SECOND_MS;
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: `key` stands for `load`
-  const loader = useMemo(() => {
-    const reload = coalesce(async () => {
-      const outcome = await load().then(
-        (data) => ({ data, error: undefined }),
-        (error: unknown) => ({ error }),
-      );
-      if (loader.wanted) setResult((earlier) => ({ ...(earlier?.key === key && earlier), key, ...outcome }));
-    });
-    return { wanted: false, reload: (): void => void reload() };
-  }, [key]);
-
-  useEffect(() => {
-    loader.wanted = true;
-    loader.reload();
-    const stop = client.onState((state) => state === "connected" && loader.reload());
-    return () => {
-      loader.wanted = false;
-      stop();
-    };
-  }, [client, loader]);
-
-  const current = result?.key === key ? result : undefined;
-  return { data: current?.data, error: current?.error, reload: loader.reload };
+/** A refusal stands until something changes. Any other failure may pass. */
+function mayPass(error: unknown): boolean {
+  return !(error instanceof RoomcallError) || hasCode(error, "unavailable", "rate_limited", "internal");
 }
 
-/** The answer to one read operation. */
-export function useQuery<Name extends OperationName>(name: Name, input: Input<Name>): Query<Output<Name>> {
+function useRead<Data>(
+  queryKey: QueryKey,
+  queryFn: (() => Promise<Data>) | typeof skipToken,
+  rule: ReadRule,
+): UseQueryResult<Data> {
+  return useCachedQuery({
+    queryKey,
+    queryFn,
+    refetchInterval: ({ state }) => (state.error && mayPass(state.error) ? RETRY_MS : (rule.everyMs ?? false)),
+    ...(rule === FIXED ? { staleTime: Infinity, gcTime: 0 } : { refetchOnMount: "always", refetchOnReconnect: false }),
+  });
+}
+
+/** The answer to one read operation. It stays current by the operation's rule in `READS`. With no input, nothing is read. */
+export function useQuery<Name extends ReadName>(
+  name: Name,
+  input: Input<Name> | undefined,
+): UseQueryResult<Output<Name>> {
   const client = useClient();
-  return useLoad(
-    JSON.stringify([name, input]),
-    () => client.call(name as OperationName, input) as Promise<Output<Name>>,
-  );
+  const read = (): Promise<Output<Name>> => client.call(name as OperationName, input) as Promise<Output<Name>>;
+  return useRead([name, input ?? {}], input ? read : skipToken, READS[name]);
 }
 
 /** Every page of a list operation, as one answer. */
-export function useList<Name extends ListName>(name: Name, input: Input<Name>): Query<Output<Name>> {
+export function useList<Name extends ReadName & ListName>(
+  name: Name,
+  input: Input<Name>,
+): UseQueryResult<Output<Name>> {
   const client = useClient();
-  return useLoad(JSON.stringify([name, input]), () => callAll(client, name, input));
+  return useRead([name, input, "all"], () => callAll(client, name, input), READS[name]);
+}
+
+/** Loads something that never changes for as long as `key` stays the same, such as a file's content. */
+export function useLoad<Data>(key: string, load: () => Promise<Data>): UseQueryResult<Data> {
+  return useRead(["load", key], load, FIXED);
 }

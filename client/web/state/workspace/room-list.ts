@@ -18,7 +18,9 @@ export class RoomList extends Store<ListedRoom[]> {
     super([]);
     this.#client = client;
     client.on("membership", this.refreshSoon);
-    // Another tab or device may have read on.
+    // Another tab or device has read on. In a busy room it does so all the time.
+    const recount = throttle(2 * SECOND_MS, this.refreshSoon);
+    client.on("read", ({ roomId, seq }) => seq > (this.find(roomId)?.readSeq ?? seq) && recount());
     addEventListener("focus", this.refreshSoon);
     client.onState((state) =>
       state === "closed" ? removeEventListener("focus", this.refreshSoon) : this.refreshSoon(),

@@ -7,9 +7,9 @@ import { runAction } from "../../../ui/toasts.tsx";
 
 export function Mute({ roomId }: { roomId: string }): ReactNode {
   const client = useClient();
-  const { data, reload } = useQuery("notification.list", {});
+  const { data } = useQuery("notification.list", {});
   const muted = data?.mutedRoomIds.includes(roomId) ?? false;
-  const flip = (): Promise<void> => client.call("notification.mute", { roomId, muted: !muted }).then(reload);
+  const flip = (): Promise<unknown> => client.call("notification.mute", { roomId, muted: !muted });
   return (
     <div className="stack tight">
       <Button icon={muted ? Bell : BellOff} onClick={() => runAction(flip)}>
