@@ -10,7 +10,7 @@ const common = {
 
 /** These spend their time starting programs, so they run apart and `npm test` stays quick on a slow machine. */
 const PROGRAM_TESTS = [
-  "test/docs/{fragments,programs,shell}.test.ts",
+  "test/docs/{fragments,programs,shell,tutorial}.test.ts",
   "test/cli/{demo,serve}.test.ts",
   "test/runner/{acp,acp-conversation,command,examples,worktrees}.test.ts",
   "test/integrations/{examples,one-task,python}.test.ts",

@@ -10,7 +10,7 @@ import { ROOT } from "../support/paths.ts";
 import { PAGES, samplesIn } from "./pages.ts";
 
 const { scripts } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
-const OTHER_PROGRAMS = ["roomcall", "npm", "npx", "node", "curl", "docker", "git", "openssl"];
+const OTHER_PROGRAMS = ["roomcall", "npm", "npx", "node", "curl", "docker", "git", "openssl", "mkdir"];
 
 /** The words of each command, as a shell splits them. Every program is a function that only writes them down. */
 function commandsOf(code: string) {

@@ -39,6 +39,8 @@ function readPage(file: string) {
 
 const topics = readdirSync(join(ROOT, "docs")).filter((name) => name.endsWith(".md"));
 
+/** Its samples build on each other, so tutorial.test.ts runs them as one story. */
+export const TUTORIAL = "docs/tutorial.md";
 export const PAGES = ["README.md", "CONTRIBUTING.md", ...topics.map((name) => `docs/${name}`)].map(readPage);
 export const SAMPLES = PAGES.flatMap((page) => page.samples);
 

@@ -5,7 +5,7 @@ import { answerCard, answering, nextFor, runAs, runPython } from "../support/mem
 import { isMissing } from "../support/programs.ts";
 import { scriptedModel } from "../support/runner.ts";
 import { openRoom } from "../support/world.ts";
-import { samplesIn } from "./pages.ts";
+import { samplesIn, TUTORIAL } from "./pages.ts";
 import { aimedAt, newProject } from "./project.ts";
 
 interface Story {
@@ -48,7 +48,7 @@ const STORIES: Record<string, Story> = {
 // A sample that connects is a program. The rest are fragments, which are only type-checked.
 // The Python package's own tests run the samples of its pages.
 const programs = samplesIn("js", "ts", "python").filter(({ place, language, code }) =>
-  language === "python" ? !place.startsWith("docs/python") : /\bconnect\(/.test(code),
+  language === "python" ? !place.startsWith("docs/python") : !place.startsWith(TUTORIAL) && /\bconnect\(/.test(code),
 );
 
 test("every program in the manual has its story here", () => {

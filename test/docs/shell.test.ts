@@ -7,7 +7,7 @@ import { ROOT } from "../support/paths.ts";
 import { isMissing } from "../support/programs.ts";
 import type { User } from "../support/user.ts";
 import { startWorld } from "../support/world.ts";
-import { samplesIn } from "./pages.ts";
+import { samplesIn, TUTORIAL } from "./pages.ts";
 import { aimedAt } from "./project.ts";
 
 /** Samples that are not run here, and why. commands.test.ts still checks their words. */
@@ -128,7 +128,7 @@ const STORIES: Record<string, Story> = {
 };
 
 // The project's own scripts are run by CI itself.
-const samples = samplesIn("sh").filter(({ code }) => !/^(npm .*\n)+$/.test(code));
+const samples = samplesIn("sh").filter(({ place, code }) => !place.startsWith(TUTORIAL) && !/^(npm .*\n)+$/.test(code));
 
 test("every shell sample is run here, or has a reason not to be", () => {
   const classified = [...Object.keys(STORIES), ...Object.keys(NOT_RUN)];
