@@ -80,7 +80,7 @@ export function writeBrief(title: string, revision: Revision, openAnnotations: A
       "Evidence",
       bullets(
         evidence.map(({ label, claim, artifactRef, uri }) =>
-          [label, claim, artifactRef, uri].filter(Boolean).join(" · "),
+          [...new Set([label, claim, artifactRef, uri])].filter(Boolean).join(" · "),
         ),
       ),
     ),

@@ -86,6 +86,7 @@ test("the tutorial runs from its first step to its last", { timeout: 120_000 }, 
 
   const resumed = await run(resume);
   expectAsTold(resumed, "Wrote work/notes.md", "Finish the last line", "To go on");
+  expect(resumed).not.toContain("notes.md · notes.md");
   const [, handoffId, revisionId] = resumed.match(/To go on.*(hnd_\w+).*(rev_\w+)/);
   const withIds = (code: string) => code.replace("hnd_…", handoffId).replace("rev_…", revisionId);
   const notes = join(folder, "work/notes.md");
