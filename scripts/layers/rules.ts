@@ -58,7 +58,7 @@ export const RULES: Rules = {
     "server/features/retention": "retention_marks",
     "server/features/transfers": "transfers owed_records receiver_health",
     "server/features/handoffs": `handoffs handoff_revisions handoff_items handoff_contents handoff_leftovers handoff_grants
-      handoff_annotations handoff_audit handoff_offers handoff_outcomes handoff_strays`,
+      handoff_annotations handoff_audit handoff_offers handoff_outcomes handoff_strays handoff_uploads`,
     "server/features/webhooks": "webhooks webhook_calls webhook_repeats",
     "server/features/notifications": "notification_channels muted_rooms",
     "server/features/schedules": "schedules",

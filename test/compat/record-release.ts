@@ -17,7 +17,8 @@ import { fillWithEverything } from "./workspace.ts";
 
 const TABLES_LEFT_EMPTY = [
   // These have rows only while some work is under way.
-  ...["handoff_leftovers", "import_parts", "owed_records", "room_erasures", "sso_attempts", "uploads"],
+  ...["handoff_leftovers", "import_parts", "owed_records", "room_erasures", "sso_attempts"],
+  ...["handoff_uploads", "uploads"],
   // These are the server's own bookkeeping after an upgrade, a run of failed transfers or an expiry.
   ...["handoff_strays", "receiver_health", "retention_marks"],
 ];

@@ -18,6 +18,7 @@ import { webhooks } from "./017-webhooks.ts";
 import { oauth } from "./018-oauth.ts";
 import { notifications } from "./019-notifications.ts";
 import { unreadMentions } from "./020-unread-mentions.ts";
+import { uploads } from "./021-uploads.ts";
 import type { Migration } from "./migration.ts";
 
 /** A migration's place in this list is its number, so new ones go at the end. */
@@ -42,4 +43,5 @@ export const MIGRATIONS: Migration[] = [
   oauth,
   notifications,
   unreadMentions,
+  uploads,
 ];
