@@ -7,6 +7,7 @@ export interface Terms {
 }
 
 const bySeq = (x: Job, y: Job) => x.seq - y.seq;
+const isFromPerson = (answer: Job) => !answer.answers && !answer.question;
 const waitsFor = (ledger: Ledger, job: Job) =>
   ledger.waits.filter(({ post, parent, chain }) => post.sender === job.agent && (parent ?? chain) === requestKey(job));
 
@@ -26,7 +27,7 @@ export function isGathering(ledger: Ledger, job: Job, gatherMs: number) {
     ledger.waits.some(({ request: below }) => below?.parent === request && !below.answered && isHeld(below));
   const isComing = ({ request }: Wait) => !request || !(request.answered || isHeld(request));
   const endsIt = (answer: Job) =>
-    ledger.stateOf(answer) === "queued" && (!answer.answers || answer.createdAt <= ledger.now - gatherMs);
+    ledger.stateOf(answer) === "queued" && (isFromPerson(answer) || answer.createdAt <= ledger.now - gatherMs);
   return waitsFor(ledger, job).some(isComing) && !answersBeside(ledger, job).some(endsIt);
 }
 
@@ -68,6 +69,6 @@ export function awaitedIn(ledger: Ledger, turn: Job) {
   const asked = waitsFor(ledger, turn).filter(
     ({ request }) => !request || !batch.some((job) => job.answers === request && !job.outdated),
   );
-  const unread = answersBeside(ledger, turn).filter((job) => !job.answers && !job.ended && !batch.includes(job));
+  const unread = answersBeside(ledger, turn).filter((job) => isFromPerson(job) && !job.ended && !batch.includes(job));
   return [...new Set([...asked.map(({ awaited }) => awaited), ...unread.map(({ post }) => post.sender)])].sort();
 }

@@ -47,6 +47,8 @@ export interface Job extends Cause {
   /** For an answer: the request that it answers, and how that ended if this is a notice. */
   answers?: Job;
   outcome?: string;
+  /** For a notice that a person has left: the question that they were asked. */
+  question?: Wait;
   /** A notice whose request has been restored since. */
   outdated?: boolean;
   held?: boolean;
@@ -112,7 +114,7 @@ export class Ledger {
   /** Makes a message's deliveries, all held if an agent's would pass a limit (LOOP-2). */
   deliver(
     post: Post,
-    wakes: (Cause & Pick<Job, "agent" | "kind" | "answers" | "outcome" | "interrupted">)[],
+    wakes: (Cause & Pick<Job, "agent" | "kind" | "answers" | "outcome" | "question" | "interrupted">)[],
     interrupts = false,
   ) {
     const held = isAgent(post.sender) && wakes.length > 0 && !this.spend(post, wakes);

@@ -157,6 +157,7 @@ export class Model extends Posting {
 
   remove(room: string, handle: string) {
     if (!this.members.get(room).delete(handle)) return "not_found";
+    this.#tellPersonLeft(room, handle);
     for (const { request, awaited, post } of this.waits) {
       if (post.room === room && awaited === handle && request && !request.answered)
         this.tellNoAnswer(request, "cancelled");
@@ -167,6 +168,22 @@ export class Model extends Posting {
     );
     this.cancelAll((job) => job.agent === handle && job.post.room === room, "seq");
     return "ok";
+  }
+
+  /** DEL-8: one notice for all that an agent had asked the person for one request. */
+  #tellPersonLeft(room: string, person: string) {
+    const asked = this.waits.filter(
+      ({ post, awaited, request }) => post.room === room && awaited === person && !request,
+    );
+    for (const question of asked) {
+      const { post, chain, parent, depth } = question;
+      const first = asked.find(
+        (each) => each.post.sender === post.sender && each.chain === chain && each.parent === parent,
+      );
+      if (first !== question || chain.stopped) continue;
+      const answer = { agent: post.sender, kind: "answer" as const, chain, parent, depth: depth - 1 };
+      this.deliver({ room, sender: null }, [{ ...answer, outcome: "cancelled", question }]);
+    }
   }
 
   pause(agent: string, paused: boolean) {

@@ -72,8 +72,9 @@ export async function openStage(listenerTerms: Terms) {
     const messages = states.flatMap((state) => state.messages);
     for (const delivery of states.flatMap((state) => state.deliveries).filter(({ id }) => !known.has(id))) {
       const { replyTo, author, text } = messages.find(({ id }) => id === delivery.messageId);
-      const isIt = ({ answers }: Job) =>
-        author !== null || (answers.post.id === replyTo && text.includes(`to @${answers.agent}`));
+      const isIt = ({ answers, question }: Job) =>
+        author !== null ||
+        ((answers ?? question).post.id === replyTo && text.includes(`to @${answers?.agent ?? question.awaited}`));
       const job = model.jobs.find(
         (each) => !each.id && each.agent === delivery.agent && each.post.sender === author && isIt(each),
       );

@@ -41,8 +41,8 @@ export function addMessage(tx: Transaction, room: LockedRoom, fields: NewMessage
   };
   tx.run(
     `INSERT INTO messages (id, room_id, seq, kind, author, mentions, recipients, reply_to, chain_id, delivery_id,
-       created_at, text, extras, given_to, answering)
-     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)`,
+       created_at, text, extras, given_to, answering, is_question)
+     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)`,
     message.id,
     room.id,
     message.seq,
@@ -58,6 +58,7 @@ export function addMessage(tx: Transaction, room: LockedRoom, fields: NewMessage
     storedExtras(message),
     fields.givenTo?.join(" ") ?? null,
     fields.answering?.join(" ") ?? null,
+    fields.isQuestion ? 1 : null,
   );
   appendEvent(room, { type: "message.posted", message });
   addToInboxes(tx, room, message, to);

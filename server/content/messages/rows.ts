@@ -54,13 +54,15 @@ export interface Intent {
   givenTo?: string[] | undefined;
   /** The only questions that it may answer (DEL-12). */
   answering?: string[] | undefined;
+  /** The `question` of its reply. */
+  isQuestion?: boolean | undefined;
 }
 
 export async function readIntent(db: Reader, id: string): Promise<Intent> {
-  const sql = "SELECT given_to, answering FROM messages WHERE id = $1";
-  const row = await db.get<Record<keyof Intent, string | null>>(sql, id);
+  const sql = "SELECT given_to, answering, is_question FROM messages WHERE id = $1";
+  const row = await db.get<{ givenTo: string | null; answering: string | null; isQuestion: number | null }>(sql, id);
   const list = (words?: string | null): string[] | undefined => (typeof words === "string" ? split(words) : undefined);
-  return { givenTo: list(row?.givenTo), answering: list(row?.answering) };
+  return { givenTo: list(row?.givenTo), answering: list(row?.answering), isQuestion: row?.isQuestion === 1 };
 }
 
 export async function readMessages(db: Reader, ids: string[]): Promise<Message[]> {

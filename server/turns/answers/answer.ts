@@ -12,7 +12,7 @@ import { isOpen } from "../deliveries/delivery.ts";
 import type { LockedDelivery } from "../deliveries/lock.ts";
 import { lockDelivery } from "../deliveries/lock.ts";
 import { saveWithoutEvent } from "../deliveries/save.ts";
-import { endAsk, endWait } from "./waits.ts";
+import { endAsk, endWait, type Wait } from "./waits.ts";
 
 interface Answer {
   room: LockedRoom;
@@ -94,6 +94,23 @@ export async function tellNoAnswer(
   const about = { chainId: lastTurn.chainId, replyTo: request.messageId, to: [request.sender as string] };
   const message = addNotice(tx, room, describeOutcome(request, outcome, lastTurn), about);
   await deliver(tx, room, message, await answerRequest(tx, request, { room, message, from: lastTurn, outcome }));
+}
+
+/**
+ * DEL-8: an agent whose question was put to someone who can no longer answer gets a notice as its answer, so that it
+ * can ask another or reply to its own asker. Like a person's answer, one notice ends all that was asked for a request.
+ */
+export async function tellPersonLeft(tx: Transaction, room: LockedRoom, waits: Wait[]): Promise<void> {
+  const told = new Set<string>();
+  for (const { asker, awaited, messageId, chainId, causeId, parentId, depth } of waits) {
+    const request = [asker, chainId, parentId].join(" ");
+    if (told.has(request) || !canWrite(room, asker) || (await isStopped(tx, chainId))) continue;
+    told.add(request);
+    const text = `The question from @${asker} to @${awaited} gets no answer: @${awaited} no longer takes part here.`;
+    const message = addNotice(tx, room, text, { chainId, replyTo: messageId, to: [asker] });
+    const cause = { chainId, causeId, parentId, depth: depth - 1 };
+    await deliver(tx, room, message, [{ ...cause, agent: asker, kind: "answer", outcome: "cancelled" }]);
+  }
 }
 
 function describeOutcome(request: StoredDelivery, outcome: RequestOutcome, lastTurn: StoredDelivery): string {

@@ -44,6 +44,12 @@ export async function readWaitsForPeople(db: Reader, room: Roster): Promise<Show
   return waits.filter(isForPerson).map(toShown);
 }
 
+/** The waits for the people that a message asked. */
+export async function readQuestionWaits(db: Reader, { roomId, id }: Message): Promise<Wait[]> {
+  const waits = await db.all<Wait>("SELECT * FROM waits WHERE room_id = $1 AND message_id = $2", roomId, id);
+  return waits.filter(isForPerson);
+}
+
 /** Why a message asked, if any of those that it asked is still awaited. */
 export function findCauseAwaiting(db: Reader, { roomId, id }: Message): Promise<Cause | undefined> {
   const sql = `SELECT chain_id, cause_id, parent_id, depth FROM waits WHERE room_id = $1 AND message_id = $2

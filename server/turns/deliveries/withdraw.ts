@@ -1,8 +1,8 @@
 import type { Message } from "../../../shared/entities/message.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import type { LockedRoom } from "../../workspace/rooms/lock.ts";
-import { settleRequest, tellNoAnswer } from "../answers/answer.ts";
-import { dropWait, endAsk, isForPerson, type Wait } from "../answers/waits.ts";
+import { settleRequest, tellNoAnswer, tellPersonLeft } from "../answers/answer.ts";
+import { dropWait, endAsk, isForPerson, readQuestionWaits, type Wait } from "../answers/waits.ts";
 import { cancelDelivery } from "./end.ts";
 import { lockDelivery, tryLockDelivery } from "./lock.ts";
 
@@ -16,6 +16,7 @@ export async function withdrawFromRoom(tx: Transaction, room: LockedRoom, handle
     room.id,
     handle,
   );
+  await tellPersonLeft(tx, room, waits.filter(isForPerson));
   for (const wait of waits) {
     const request = wait.awaited === handle ? await tryLockDelivery(tx, wait.id) : undefined;
     if (request && !request.delivery.answered) await tellNoAnswer(tx, request, "cancelled");
@@ -39,8 +40,11 @@ export async function withdrawMessage(tx: Transaction, room: LockedRoom, message
   for (const { id } of await tx.all<{ id: string }>(sql, room.id, message.seq)) {
     await cancelDelivery(tx, await lockDelivery(tx, id));
   }
-  const waits = await tx.all<Wait>("SELECT * FROM waits WHERE room_id = $1 AND message_id = $2", room.id, message.id);
-  const questions = waits.filter(isForPerson);
-  for (const wait of questions) await dropWait(tx, wait);
-  for (const { parentId } of questions) await settleRequest(tx, parentId, "cancelled");
+  await withdrawWaits(tx, await readQuestionWaits(tx, message));
+}
+
+/** Ends waits for people whose question was taken back. */
+export async function withdrawWaits(tx: Transaction, waits: Wait[]): Promise<void> {
+  for (const wait of waits) await dropWait(tx, wait);
+  for (const { parentId } of waits) await settleRequest(tx, parentId, "cancelled");
 }

@@ -20,7 +20,9 @@ import { deliver } from "../deliveries/create.ts";
 import { cancelDelivery } from "../deliveries/end.ts";
 import { toDeliveryResult } from "../deliveries/present.ts";
 import { isWithdrawable, lockDeliveriesOf, restoreRequest } from "../deliveries/restore.ts";
+import { withdrawWaits } from "../deliveries/withdraw.ts";
 import { reconsiderAfterEdit } from "../holds/agent-holds.ts";
+import { awaitPeople, planQuestionMove } from "./move-question.ts";
 import { planDeliveries } from "./post.ts";
 import { readdress } from "./readdress.ts";
 
@@ -35,7 +37,20 @@ export async function editMessage(
   if (before.deletedAt) throw new RoomcallError("conflict", "The message was deleted.");
   if (before.question) throw new RoomcallError("conflict", "A question cannot be edited. Withdraw it and ask again.");
 
-  const { mentioned, unresolved, missed, added, dropped } = await readdress(tx, room, author, before, input.text);
+  const intent = await readIntent(tx, before.id);
+  const { mentioned, unresolved, missed, dropped, ...names } = await readdress(
+    tx,
+    room,
+    author,
+    before,
+    input.text,
+    intent,
+  );
+  // While a turn's reply awaits anyone, those whom an edit adds are asked for the same request.
+  const cause = before.deliveryId === null ? undefined : await findCauseAwaiting(tx, before);
+  const edit = { before, text: input.text, givenTo: intent.givenTo };
+  const move = cause && intent.isQuestion ? await planQuestionMove(tx, room, author, edit, cause) : undefined;
+  const added = [...new Set([...names.added, ...(move?.people ?? []).filter((handle) => !before.to.includes(handle))])];
   const withdrawn = (await lockDeliveriesOf(tx, before, dropped)).filter(({ delivery }) => isWithdrawable(delivery));
   // An agent whose turn has begun stays a recipient, so that putting its name back does not wake it twice.
   const removed = dropped.filter(
@@ -57,11 +72,12 @@ export async function editMessage(
   if (message.text !== before.text) recordChange(tx, message, author.handle);
   await reindexMessage(tx, before, message);
   addToInboxes(tx, room, message, added);
-  // While a turn's reply awaits anyone, those whom an edit adds are asked for the same request.
-  const cause = message.deliveryId === null ? undefined : await findCauseAwaiting(tx, message);
+  if (move) awaitPeople(tx, message, move);
   for (const locked of withdrawn) await cancelDelivery(tx, locked);
   if (message.text !== before.text) await reconsiderAfterEdit(tx, message.id);
-  return { message, deliveries: await deliverToAdded(tx, room, author, message, added, cause), unresolved };
+  const deliveries = await deliverToAdded(tx, room, author, message, added, { cause, answering: intent.answering });
+  if (move) await withdrawWaits(tx, move.stale);
+  return { message, deliveries, unresolved };
 }
 
 /** A message has one delivery for an agent, so one that an earlier edit withdrew is opened again. */
@@ -71,7 +87,7 @@ async function deliverToAdded(
   author: Actor,
   message: Message,
   added: string[],
-  cause: Cause | undefined,
+  { cause, answering }: { cause: Cause | undefined; answering: string[] | undefined },
 ): Promise<Delivery[]> {
   const restored: Delivery[] = [];
   for (const locked of await lockDeliveriesOf(tx, message, added)) {
@@ -79,7 +95,6 @@ async function deliverToAdded(
     restored.push((await toDeliveryResult(tx, locked.delivery)).delivery);
   }
   const to = added.filter((handle) => !restored.some(({ agent }) => agent === handle));
-  const { answering } = await readIntent(tx, message.id);
   const { plans } = await planDeliveries(tx, room, author, { id: message.id, to, answering }, cause);
   return [...restored, ...(await deliver(tx, room, message, plans))];
 }

@@ -3,7 +3,7 @@ import type { Message } from "../../../shared/entities/message.ts";
 import type { Names } from "../../../shared/mentions.ts";
 import { type Addressing, resolveAsking, resolveNames } from "../../content/messages/addressing.ts";
 import { namesIn } from "../../content/messages/names.ts";
-import { findMessage, readIntent } from "../../content/messages/rows.ts";
+import { findMessage, type Intent } from "../../content/messages/rows.ts";
 import type { Reader } from "../../kernel/store/store.ts";
 import type { LockedRoom } from "../../workspace/rooms/lock.ts";
 import { askedByReply, resolvePost } from "./address.ts";
@@ -22,12 +22,13 @@ export async function readdress(
   author: Actor,
   message: Message,
   text: string,
+  { givenTo, isQuestion = false }: Intent,
 ): Promise<Readdressing> {
-  const { givenTo } = await readIntent(db, message.id);
   const repliedTo = message.replyTo ? await findMessage(db, message.replyTo) : undefined;
   const address = (names: Names): Addressing => {
     if (message.deliveryId === null) return resolvePost(room, author, names, givenTo, repliedTo);
-    return resolveAsking(room, author, { named: names.named, asked: askedByReply(names, { to: givenTo }) });
+    const asked = askedByReply(names, { to: givenTo, question: isQuestion });
+    return resolveAsking(room, author, { named: names.named, asked });
   };
   const [namesBefore, namesNow] = [namesIn(message.text), namesIn(text)];
   const { to, ...addressing } = address(namesNow);

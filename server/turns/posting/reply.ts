@@ -85,6 +85,7 @@ export async function postReply(
     text,
     ...addressing,
     givenTo: reply.to,
+    isQuestion: reply.question,
     replyTo: (repliesToRequest ? served : turn).delivery.messageId,
     chainId: turn.delivery.chainId,
     deliveryId: turn.delivery.id,
