@@ -5,6 +5,7 @@ import { time } from "../fields.ts";
 export const Tally = z
   .object({
     deliveries: z.int(),
+    turns: z.int().describe("The deliveries whose turn began, however many attempts it took"),
     processed: z.int(),
     failed: z.int(),
     failureRate: z.number().nullable().describe("The share that failed, of those processed or failed"),

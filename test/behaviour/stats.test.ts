@@ -16,7 +16,7 @@ test("LOOP-5: an agent's figures count every attempt's cost, its latency, failur
   const { message } = await ana.say("@scout three");
 
   const stats = await ana.call("agent.stats", { handle: "scout" });
-  const counts = { deliveries: 3, processed: 1, failed: 1, failureRate: 0.5, failedAttempts: 2 };
+  const counts = { deliveries: 3, turns: 2, processed: 1, failed: 1, failureRate: 0.5, failedAttempts: 2 };
   expect(stats.total).toMatchObject({ ...counts, costUsd: 0.3, inputTokens: 12, outputTokens: 3 });
   expect(Math.floor((stats.total.medianMs ?? 0) / 60_000)).toBe(10);
   expect(stats.backlog).toEqual({ queued: 1, held: 0, processing: 0, oldestAt: message.createdAt });

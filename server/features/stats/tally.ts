@@ -6,12 +6,21 @@ const FAILED_OUTCOMES: (AttemptOutcome | null)[] = ["failed", "expired", "timed_
 
 /** Adds up deliveries as they are read, keeping only a number for each. */
 export class RunningTally {
-  readonly #sums = { deliveries: 0, failed: 0, failedAttempts: 0, inputTokens: 0, outputTokens: 0, costUsd: 0 };
+  readonly #sums = {
+    deliveries: 0,
+    turns: 0,
+    failed: 0,
+    failedAttempts: 0,
+    inputTokens: 0,
+    outputTokens: 0,
+    costUsd: 0,
+  };
   readonly #latenciesMs: number[] = [];
 
   add({ state, attempts, createdAt, endedAt }: Delivery): void {
     const sums = this.#sums;
     sums.deliveries++;
+    if (attempts.length > 0) sums.turns++;
     if (state === "failed") sums.failed++;
     if (state === "processed") this.#latenciesMs.push(Date.parse(endedAt as string) - Date.parse(createdAt));
     for (const { outcome, usage } of attempts) {
@@ -50,6 +59,6 @@ export class TallyTable {
   /** The costliest first, then the busiest. */
   rows(): [name: string | null, tally: Tally][] {
     const rows = Array.from(this.#rows, ([name, row]): [string | null, Tally] => [name, row.result()]);
-    return rows.sort(([, a], [, b]) => b.costUsd - a.costUsd || b.deliveries - a.deliveries);
+    return rows.sort(([, a], [, b]) => b.costUsd - a.costUsd || b.turns - a.turns || b.deliveries - a.deliveries);
   }
 }

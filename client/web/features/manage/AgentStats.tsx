@@ -103,7 +103,7 @@ function Table({ by, rows }: { by: string; rows: [key: string | null, name: Reac
         {rows.map(([key, name, tally]) => (
           <tr key={key ?? ""}>
             <td>{name}</td>
-            <td>{tally.deliveries.toLocaleString()}</td>
+            <td>{tally.turns.toLocaleString()}</td>
             <td>{duration(tally.medianMs)}</td>
             <td>{rate(tally)}</td>
             <td>{cost(tally)}</td>
