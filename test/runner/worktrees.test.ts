@@ -200,3 +200,23 @@ test("a folder that git does not track has no worktrees, and asking for them the
   await start({ acp, cwd });
   expect(await ask(await newTask(ana, "Login"), "@scout where")).toBe(cwd);
 });
+
+test("commits that were made on no branch outlast their worktree, whether the runner or a person removes it", async () => {
+  const { ana, repository, start, ask } = await open();
+  const runner = await start(shell);
+  const roomId = await newTask(ana, "Login");
+  const detached = (name: string) => `git checkout -q --detach; echo 1 > ${name}; git add -A; git commit -qm ${name}`;
+  await ask(roomId, `@scout ${detached("first")}`);
+  rmSync(worktreeIn(repository, roomId), { recursive: true });
+  await ask(roomId, `@scout ${detached("second")}; git checkout -q -`);
+  await ana.call("room.update", { roomId, status: "done" });
+  await runner.close();
+
+  const { log } = await start(shell);
+
+  await expect
+    .poll(() => log.find((line) => line.includes("the worktree")), { timeout: 15_000 })
+    .toMatch(/^Removed.*kept as refs\/roomcall\//);
+  const kept = git(repository, "for-each-ref", "--format=%(subject)", "refs/roomcall");
+  expect(kept.split("\n").sort()).toEqual(["first", "second"]);
+});

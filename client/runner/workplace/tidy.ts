@@ -6,6 +6,7 @@ import { MINUTE_MS } from "../../../shared/limits.ts";
 import type { Setup } from "../program/program.ts";
 import { lockFolder } from "./folder-lock.ts";
 import { git, gitAgrees } from "./git.ts";
+import { keepStrayCommits } from "./stray-commits.ts";
 import {
   assertLinked,
   changeWorktrees,
@@ -55,13 +56,15 @@ async function removeIfMerged(setup: Setup, worktree: Worktree, signal: AbortSig
   try {
     const unmerged = await findUnmerged(worktree);
     if (unmerged) throw new Error(`It holds ${unmerged}.`);
+    const kept = await keepStrayCommits(repository, folder);
     await changeWorktrees(setup, worktree, signal, async () => {
       await git(repository, "worktree", "remove", folder);
       const branch = await findBranch(worktree);
       // Git refuses if the agent has left unmerged commits on it, and gone on to another branch.
       if (branch) await gitAgrees(repository, "branch", "--delete", branch);
     });
-    return `Removed the worktree ${folder}: its room is finished, and its work is merged.`;
+    const strays = kept.length > 0 ? ` Its commits that are on no branch are kept as ${kept.join(", ")}.` : "";
+    return `Removed the worktree ${folder}: its room is finished, and its work is merged.${strays}`;
   } finally {
     lock.release();
   }

@@ -5,6 +5,7 @@ import { dirname, join, relative } from "node:path";
 import type { Setup } from "../program/program.ts";
 import { lockFolder } from "./folder-lock.ts";
 import { type Checkout, git, gitAgrees } from "./git.ts";
+import { keepStrayCommits } from "./stray-commits.ts";
 
 /** Inside the repository, a worktree has the trust and the settings that its user gave to coding agents there. */
 export const WORKTREES_FOLDER = ".roomcall-worktrees";
@@ -84,6 +85,7 @@ export async function openWorktree(
   if (!existsSync(folder)) {
     await changeWorktrees(setup, worktree, signal, async () => {
       // Git still lists a worktree that was deleted by hand.
+      await keepStrayCommits(repository, folder);
       await gitAgrees(repository, "worktree", "remove", folder);
       const branch = await findBranch(worktree);
       const place = branch ? [folder, branch] : ["--no-track", "-b", newBranch(worktree, roomName), folder, "HEAD"];
