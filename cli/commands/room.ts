@@ -9,7 +9,9 @@ import { harmless, print, remark } from "../terminal/output.ts";
 const ROOM = "a room's id or name";
 
 export function addRoom(program: Command): void {
-  const room = program.command("room").description("add a team to a room, give it an owner, or delete it");
+  const room = program
+    .command("room")
+    .description("add a team to a room, give it an owner, pass its task on, or delete it");
 
   const addTeam = room
     .command("add-team")
@@ -36,6 +38,17 @@ export function addRoom(program: Command): void {
     const { id, name } = await findRoomToGovern(options, wanted);
     const result = await call(options, "room.assignOwner", { roomId: id, handle });
     print(options, result, `@${result.member.handle} is an owner of ${name}.`);
+  });
+
+  const passTask = room
+    .command("pass-task")
+    .description("make another member the owner of a room's task (its present owner, and the room's owners)")
+    .argument("<room>", ROOM)
+    .argument("<handle>", "the person or agent");
+  passTask.action(async (wanted: string, owner: string) => {
+    const options = optionsOf(passTask);
+    const result = await call(options, "room.update", { roomId: await findRoom(options, wanted), owner });
+    print(options, result, `@${result.room.owner} owns the task ${result.room.name}.`);
   });
 
   const erase = room

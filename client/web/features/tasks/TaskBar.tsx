@@ -1,3 +1,4 @@
+import { PassTask } from "./PassTask.tsx";
 import "./tasks.css";
 import { type ReactNode, useState } from "react";
 import type { TaskStatus } from "../../../sdk/index.ts";
@@ -40,6 +41,7 @@ export function TaskBar(): ReactNode {
           ))}
         </select>
         {owner && <TaskOwner handle={owner} />}
+        <PassTask />
         {reference && (
           <span className="muted truncate reference">
             {/^https?:\/\//i.test(reference) ? (
