@@ -1,6 +1,7 @@
 import { type Client, connect } from "../../client/sdk/index.ts";
 import type { RunningServer } from "../../server/index.ts";
 import { PACKAGE_DIR } from "../../server/kernel/runtime/package.ts";
+import { SECOND_MS } from "../../shared/limits.ts";
 import { answerFrom } from "./answer.ts";
 import { Manual } from "./manual.ts";
 
@@ -14,17 +15,43 @@ const PROFILE = {
   ].join(" "),
 };
 
-/** Connects @guide to a server in this process, just as any other agent connects. */
-export async function startGuide(server: RunningServer): Promise<Client> {
-  const { token } = await server.hostAgent(PROFILE);
-  const guide = await connect({ url: server.url, token });
+const CHECK_MS = SECOND_MS;
+
+/**
+ * Connects @guide to a server in this process, just as any other agent connects. Deactivating an agent closes its client
+ * for good, so a new one is made when it is reactivated.
+ */
+export async function startGuide(server: RunningServer): Promise<Pick<Client, "close">> {
+  const { token, canConnect } = await server.hostAgent(PROFILE);
   let manual: Manual | undefined;
-  await guide.onTurn(
-    async (turn) => {
-      manual ??= await Manual.read(PACKAGE_DIR);
-      return answerFrom(manual, turn.message.text);
+  let guide: Client | undefined;
+
+  async function keepConnected(): Promise<void> {
+    if ((guide && guide.state !== "closed") || !(await canConnect())) return;
+    await guide?.close();
+    guide = await connect({ url: server.url, token });
+    await guide.onTurn(
+      async (turn) => {
+        manual ??= await Manual.read(PACKAGE_DIR);
+        return answerFrom(manual, turn.message.text);
+      },
+      { handleSignals: false, context: { budgetTokens: 0 } },
+    );
+  }
+
+  await keepConnected();
+  let checking: Promise<void> | undefined;
+  const timer = setInterval(() => {
+    checking ??= keepConnected()
+      // The next check starts afresh.
+      .catch(() => guide?.close())
+      .finally(() => (checking = undefined));
+  }, CHECK_MS).unref();
+  return {
+    async close() {
+      clearInterval(timer);
+      await checking;
+      await guide?.close();
     },
-    { handleSignals: false, context: { budgetTokens: 0 } },
-  );
-  return guide;
+  };
 }

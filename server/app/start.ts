@@ -16,7 +16,7 @@ import { tasksOf } from "../kernel/tasks.ts";
 import { outagesOf } from "../turns/deliveries/outages.ts";
 import { isTracing } from "../turns/tracing/ids.ts";
 import { checkEpoch } from "../workspace/events/read.ts";
-import { issueCredential, revokeCredentials } from "../workspace/identity/credentials.ts";
+import { authenticate, issueCredential, revokeCredentials } from "../workspace/identity/credentials.ts";
 import { storageUseOf } from "../workspace/storage/use.ts";
 import { provideHooks } from "./hooks.ts";
 import { Drain } from "./operating/drain.ts";
@@ -41,7 +41,7 @@ export interface RunningServer {
    * Returns a token for an agent that runs beside the server. The first call also creates the agent and its Welcome
    * room.
    */
-  hostAgent(agent: HostedAgent): Promise<{ token: string }>;
+  hostAgent(agent: HostedAgent): Promise<{ token: string; canConnect(): Promise<boolean> }>;
   /** Runs every periodic job now. Tests call it after moving the `clock`. */
   runChores(): Promise<void>;
   /** Drains: fails /readyz for `drainMs`, finishes the calls that have begun, then closes every connection. */
@@ -113,16 +113,25 @@ export async function startServer(given: Partial<Settings> = {}): Promise<Runnin
     return {
       url: localAddressOf(settings),
       setupUrl: setupPath && node.url + setupPath,
-      hostAgent: (agent) =>
-        node.write(async (tx) => {
+      async hostAgent(agent) {
+        const token = await node.write(async (tx) => {
           await openWelcomeRoom(tx, agent);
           hosted.add(agent.handle);
           // Revoke the tokens of earlier runs, except on Postgres, where they may belong to other nodes that are
           // running.
           if (store.dialect === "sqlite")
             await revokeCredentials(tx, agent.handle, (old) => old.name.startsWith("hosted_"));
-          return { token: issueCredential(tx, { handle: agent.handle, kind: "token", name, createdBy: null }).token };
-        }),
+          return issueCredential(tx, { handle: agent.handle, kind: "token", name, createdBy: null }).token;
+        });
+        const canConnect = (): Promise<boolean> =>
+          store
+            .read((db) => authenticate(db, token))
+            .then(
+              () => true,
+              () => false,
+            );
+        return { token, canConnect };
+      },
       runChores: jobs.runAll,
       close,
     };

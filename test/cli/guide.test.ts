@@ -1,9 +1,11 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { answerFrom } from "../../cli/guide/answer.ts";
+import { startGuide } from "../../cli/guide/index.ts";
 import { Manual } from "../../cli/guide/manual.ts";
 import { splitPage } from "../../cli/guide/passages.ts";
 import { PACKAGE_DIR } from "../../server/kernel/runtime/package.ts";
 import { findMentions } from "../../shared/mentions.ts";
+import { startWorld } from "../support/world.ts";
 
 const manual = await Manual.read(PACKAGE_DIR);
 
@@ -67,3 +69,30 @@ test("a long table is quoted in parts, each under the table's head", () => {
   for (const { text } of passages) expect(text).toMatch(/^\| a \| b \|\n\|---\|---\|\n\| row/);
   expect(passages.flatMap(({ text }) => text.split("\n").slice(2))).toEqual(rows);
 });
+
+test("a reactivated guide answers again, even if the server started while it was deactivated", async () => {
+  const world = await startWorld();
+  const { admin } = world;
+  let guide = await startGuide(world.server);
+  onTestFinished(() => guide.close());
+  admin.roomId = (await admin.call("room.create", { kind: "group", members: ["guide"] })).room.id;
+  const setActive = (active: boolean) => admin.call("actor.update", { handle: "guide", active });
+  async function expectAnswer() {
+    await admin.say("@guide what is a chain?");
+    await expect.poll(async () => (await admin.messages()).at(-1).author, { timeout: 10_000 }).toBe("guide");
+  }
+  const closed = new Promise((resolve) => vi.spyOn(console, "error").mockImplementation(resolve));
+  onTestFinished(() => void vi.restoreAllMocks());
+
+  await setActive(false);
+  expect(await closed).toContain("@guide");
+  await setActive(true);
+  await expectAnswer();
+
+  await guide.close();
+  await setActive(false);
+  await world.restart();
+  guide = await startGuide(world.server);
+  await setActive(true);
+  await expectAnswer();
+}, 30_000);
