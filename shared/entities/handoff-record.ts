@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { text } from "../fields.ts";
+import { givenTime } from "../times.ts";
 
 // The fields of the Handoff Continuity Record 1.0, an open format. What it demands and a sender may leave out is
 // optional here, and is filled in on export.
@@ -7,7 +8,6 @@ import { text } from "../fields.ts";
 const line = text;
 const lines = z.array(line);
 const revisionNumber = z.int().min(1);
-const dateTime = z.iso.datetime({ offset: true });
 
 const Party = z.strictObject({ id: line, displayName: line.optional(), type: z.enum(["human", "agent", "service"]) });
 export type Party = z.infer<typeof Party>;
@@ -39,7 +39,7 @@ const Constraint = z.strictObject({
   kind: z.enum(["permission", "safety", "deadline", "budget", "dependency", "exclusion", "other"]),
   text: line,
 });
-const NextAction = z.strictObject({ summary: line, verification: line.optional(), dueAt: dateTime.optional() });
+const NextAction = z.strictObject({ summary: line, verification: line.optional(), dueAt: givenTime.optional() });
 const Ownership = z.strictObject({ nextActor: Party, reviewers: z.array(Party).optional() });
 const ReviewItem = z.strictObject({
   id: line,
@@ -65,7 +65,7 @@ export const HandoffRecord = z
     ownership: Ownership,
     openReview: z.array(ReviewItem),
     provenance: z
-      .strictObject({ createdBy: Party, createdAt: dateTime, sourceRevision: revisionNumber.optional() })
+      .strictObject({ createdBy: Party, createdAt: givenTime, sourceRevision: revisionNumber.optional() })
       .optional(),
     extensions: z.record(z.string(), z.unknown()).optional(),
   })

@@ -3,6 +3,7 @@ import { Memory, MemoryKind, MemoryNamespace, MemoryScope } from "../entities/me
 import { MeaningUse } from "../entities/recall.ts";
 import { anyText, handle, id, label, nextCursor, paging, TOO_LARGE, text } from "../fields.ts";
 import { DAY_MS, describeBytes, fitsBytes, MAX_PAGE_SIZE, MAX_TEXT_BYTES } from "../limits.ts";
+import { givenTime } from "../times.ts";
 import { read, write } from "./define.ts";
 import { readDuring } from "./messages.ts";
 
@@ -65,7 +66,7 @@ const ImportedMemory = z.object({
   ...content,
   name: label.nullish(),
   text: anyText.optional(),
-  expiresAt: z.iso.datetime({ offset: true }).nullish(),
+  expiresAt: givenTime.nullish(),
   line: z.int().min(1).optional().describe("Where it stands in its file, for errors"),
 });
 

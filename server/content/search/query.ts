@@ -1,5 +1,6 @@
 import { isHandle, normalizeHandle } from "../../../shared/handles.ts";
 import { DAY_MS, MINUTE_MS } from "../../../shared/limits.ts";
+import { normalizeTime } from "../../../shared/times.ts";
 import { withAlternateStem } from "./english.ts";
 import { areForms } from "./forms.ts";
 import { areJoined, findWords, findWordsPaced, fold, formsOf, pairOf, type Word } from "./words.ts";
@@ -70,8 +71,9 @@ function isBeginning({ plain, stop, unspaced }: Word): boolean {
 function addFilter(query: Query, filter: string, value: string, utcOffsetMinutes: number): boolean {
   if (filter === "in") return query.rooms.push(value) > 0;
   if (filter === "from") return isHandle(normalizeHandle(value)) && query.authors.push(normalizeHandle(value)) > 0;
-  const midnight = Date.parse(`${value}T00:00:00Z`);
-  if (Number.isNaN(midnight) || new Date(midnight).toISOString().slice(0, 10) !== value) return false;
+  const date = normalizeTime(value);
+  const midnight = Date.parse(`${date}T00:00:00Z`);
+  if (Number.isNaN(midnight) || new Date(midnight).toISOString().slice(0, 10) !== date) return false;
   const start = midnight - utcOffsetMinutes * MINUTE_MS;
   if (filter !== "before") query.sinceMs = Math.max(query.sinceMs, filter === "on" ? start : start + DAY_MS);
   if (filter !== "after") query.untilMs = Math.min(query.untilMs, filter === "on" ? start + DAY_MS : start);

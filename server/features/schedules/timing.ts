@@ -3,6 +3,7 @@ import { z } from "zod";
 import { messageOf, RoomcallError, refuseField } from "../../../shared/errors.ts";
 import { MINUTE_MS } from "../../../shared/limits.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
+import { normalizeTime } from "../../../shared/times.ts";
 import { isoTime, type Reader } from "../../kernel/store/store.ts";
 import type { Caller } from "../../workspace/identity/caller.ts";
 
@@ -50,7 +51,7 @@ function firstFiring(cron: string, timeZone: string, now: number): number {
 }
 
 function readAt(given: string, timeZone: string, now: number): number {
-  const at = given.replace(" ", "T").replace(/(T\d\d:\d\d)(?!:)/, "$1:00");
+  const at = normalizeTime(given);
   if (!IsoTime.safeParse(at).success)
     throw refuseField("invalid", "at", "must be a time such as 2030-01-31T09:00, or with Z or +01:00.");
   const hasOffset = /(Z|[+-]\d\d:\d\d)$/.test(at);
