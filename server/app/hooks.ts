@@ -2,11 +2,12 @@ import { readFiles } from "../content/files/rows.ts";
 import { memoryHooks } from "../content/memories/hooks.ts";
 import { readVersionBytes, readVersions } from "../content/memories/versions.ts";
 import { readMessages } from "../content/messages/rows.ts";
+import { endWhatPasswordSetUp } from "../features/accounts/old-password.ts";
 import { abandonOffers } from "../features/handoffs/abandon.ts";
 import { readAnnotations } from "../features/handoffs/annotations.ts";
 import { handoffHooks } from "../features/handoffs/hooks.ts";
 import { readRevisions } from "../features/handoffs/revisions.ts";
-import { endChannelsOfCredentials, endChannelsOfPassword } from "../features/notifications/end.ts";
+import { endChannelsOfCredentials } from "../features/notifications/end.ts";
 import { withdrawQuestions } from "../features/questions/close.ts";
 import { readQuestions } from "../features/questions/rows.ts";
 import { answerCard } from "../features/questions/words.ts";
@@ -55,7 +56,7 @@ export function provideHooks(node: ServerNode): void {
   });
   identityHooks.provide(node, {
     credentialsRevoked: endChannelsOfCredentials,
-    passwordReplaced: endChannelsOfPassword,
+    passwordReplaced: endWhatPasswordSetUp,
   });
   memoryHooks.provide(node, { turnsOf });
   turnHooks.provide(node, {

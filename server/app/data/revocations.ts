@@ -74,6 +74,14 @@ async function readChannelIds(database: Database): Promise<AccessList["channelId
   return new Set(rows.map(([id]) => String(id)));
 }
 
+/** The backup may hold a webhook or a schedule that was set up with a password which has since been replaced. */
+async function turnOffAutomations(store: Database, owner: string): Promise<void> {
+  if (!(await store.has("webhooks"))) return;
+  const sql = "UPDATE webhooks SET due_at = NULL, off_reason = $2 WHERE owner = $1 AND off_reason IS NULL";
+  await store.query(sql, [owner, "Its owner's password was changed after the backup that was restored."]);
+  await store.query("UPDATE schedules SET paused = 1 WHERE owner = $1", [owner]);
+}
+
 export interface CarriedOver {
   revokedTokens: number;
   deactivated: string[];
@@ -103,6 +111,7 @@ export async function carryOver(replaced: AccessList, store: Database): Promise<
     await store.query(sql, [handle, ...flags, passwordHash, changedAt]);
     const restamp = "UPDATE room_heads SET stamp = $2 WHERE room_id IN (SELECT room_id FROM members WHERE handle = $1)";
     await store.query(restamp, [handle, newStamp()]);
+    if (before.passwordHash !== null && passwordHash !== before.passwordHash) await turnOffAutomations(store, handle);
     const account = restored.ssoAccounts.get(handle);
     if (account && account !== replaced.ssoAccounts.get(handle))
       await store.query("DELETE FROM sso_links WHERE handle = $1", [handle]);

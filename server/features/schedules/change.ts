@@ -21,6 +21,7 @@ export async function createSchedule(
   tx: Transaction,
   caller: Caller,
   input: Parsed<"schedule.create">,
+  passwordCredentialId: string | null,
 ): Promise<Output<"schedule.create">> {
   const room = await lockRoomToWrite(tx, caller, input.roomId);
   if (input.cron !== undefined) assertPerson(caller, "set a schedule that repeats");
@@ -39,7 +40,14 @@ export async function createSchedule(
   if (await tx.get(atLimit, room.id, handle, MOST[kind] - 1)) {
     throw new RoomcallError("too_large", `You have ${MOST[kind]} schedules in this room. Delete one first.`);
   }
-  const unfired = { paused: 0, lastAt: null, skipped: null, deliveryIds: "[]", createdAt: tx.now } as const;
+  const unfired = {
+    paused: 0,
+    lastAt: null,
+    skipped: null,
+    deliveryIds: "[]",
+    createdAt: tx.now,
+    passwordCredentialId,
+  } as const;
   return save(tx, room, caller, { id, roomId: room.id, owner: handle, text, causeId, ...timing, ...unfired });
 }
 
@@ -71,6 +79,7 @@ export async function updateSchedule(
   tx: Transaction,
   caller: Caller,
   input: Parsed<"schedule.update">,
+  passwordCredentialId: string | null,
 ): Promise<Output<"schedule.update">> {
   const { scheduleId, key: _key, paused, ...changes } = input;
   const [room, before] = await lockToChange(tx, caller, scheduleId);
@@ -91,7 +100,8 @@ export async function updateSchedule(
   if (Object.keys(when).length > 0) timing = readTiming({ ...when, timeZone }, tx.now);
   else if (before.cron && (isResumed || changes.timeZone)) timing = readTiming({ cron: before.cron, timeZone }, tx.now);
   else if (changes.timeZone) throw refuseField("invalid", "timeZone", "needs the time (`at`) with it.");
-  return save(tx, room, caller, { ...before, ...timing, text, paused: (paused ?? before.paused) ? 1 : 0 });
+  const setUp = { passwordCredentialId: passwordCredentialId ?? before.passwordCredentialId };
+  return save(tx, room, caller, { ...before, ...timing, ...setUp, text, paused: (paused ?? before.paused) ? 1 : 0 });
 }
 
 export async function deleteSchedule(

@@ -18,6 +18,8 @@ export interface ScheduleRow extends Timing {
   /** For a reminder: the turn that set it. */
   causeId: string | null;
   createdAt: number;
+  /** The session or token that last set it up, if a password bought that (ACC-9). */
+  passwordCredentialId: string | null;
 }
 
 export function findSchedule(db: Reader, id: string): Promise<ScheduleRow | undefined> {
@@ -28,11 +30,12 @@ export function saveSchedule(tx: Transaction, row: ScheduleRow): void {
   announceChangeInRoom(tx, "automations", row.roomId);
   tx.run(
     `INSERT INTO schedules (id, room_id, owner, cause_id, created_at, text, cron, time_zone, next_at, paused, last_at,
-       skipped, delivery_ids) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+       skipped, delivery_ids, password_credential_id)
+     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
      ON CONFLICT (id) DO UPDATE SET text = $6, cron = $7, time_zone = $8, next_at = $9, paused = $10, last_at = $11,
-       skipped = $12, delivery_ids = $13`,
+       skipped = $12, delivery_ids = $13, password_credential_id = $14`,
     ...[row.id, row.roomId, row.owner, row.causeId, row.createdAt, row.text, row.cron, row.timeZone, row.nextAt],
-    ...[row.paused, row.lastAt, row.skipped, row.deliveryIds],
+    ...[row.paused, row.lastAt, row.skipped, row.deliveryIds, row.passwordCredentialId],
   );
 }
 

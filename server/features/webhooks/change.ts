@@ -38,6 +38,7 @@ export async function updateWebhook(
   tx: Transaction,
   caller: Caller,
   input: Parsed<"webhook.update">,
+  passwordCredentialId: string | null,
 ): Promise<Output<"webhook.update">> {
   const { webhookId, key: _key, enabled, ...changes } = input;
   const [room, before] = await lockToChange(tx, caller, webhookId);
@@ -50,6 +51,7 @@ export async function updateWebhook(
       throw new RoomcallError("forbidden", `${why}. Rotate it first, which makes it yours.`);
     }
     row = withChanges(tx, room, row, changes);
+    row.passwordCredentialId = passwordCredentialId ?? row.passwordCredentialId;
     // A receiver that has been mended need not wait out its backoff.
     if (enabled ? row.offReason !== null || row.failures > 0 : changes.url && !row.offReason)
       row = turnedOn(row, tx.now);
@@ -82,10 +84,11 @@ export async function rotateWebhook(
   tx: Transaction,
   caller: Caller,
   { webhookId }: Parsed<"webhook.rotate">,
+  passwordCredentialId: string | null,
 ): Promise<Output<"webhook.rotate">> {
   const [room, before] = await lockToChange(tx, caller, webhookId);
   assertCanWrite(room, caller.handle);
-  let row: WebhookRow = { ...before, owner: caller.handle, revoked: 0 };
+  let row: WebhookRow = { ...before, owner: caller.handle, revoked: 0, passwordCredentialId };
   // What was said while it had no owner was never meant for its receiver.
   if (before.revoked) row = { ...turnedOn(row, tx.now), sentSeq: room.seq, callId: null, callSeq: null };
   if (row.direction === "incoming") {

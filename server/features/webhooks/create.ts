@@ -26,7 +26,7 @@ function blankRow(
   room: LockedRoom,
   owner: Caller,
   events: string[],
-): Omit<WebhookRow, "direction" | "name" | "format"> {
+): Omit<WebhookRow, "direction" | "name" | "format" | "passwordCredentialId"> {
   return {
     ...{ id: newId("hook"), roomId: room.id, owner: owner.handle, events: JSON.stringify(events), createdAt: tx.now },
     ...{ offReason: null, revoked: 0, secret: null, tokenHash: null, recipients: "[]", instruction: null },
@@ -39,11 +39,13 @@ export async function createIncoming(
   tx: Transaction,
   caller: Caller,
   input: Parsed<"webhook.createIncoming">,
+  passwordCredentialId: string | null,
 ): Promise<Output<"webhook.createIncoming">> {
   const room = await lockRoomToAdd(tx, caller, input.roomId);
   const { url, tokenHash } = newAddress(tx.node);
   const row: WebhookRow = {
     ...blankRow(tx, room, caller, input.events),
+    passwordCredentialId,
     direction: "incoming",
     name: input.name,
     format: input.format,
@@ -60,12 +62,14 @@ export async function createOutgoing(
   tx: Transaction,
   caller: Caller,
   input: Parsed<"webhook.createOutgoing">,
+  passwordCredentialId: string | null,
 ): Promise<Output<"webhook.createOutgoing">> {
   const room = await lockRoomToAdd(tx, caller, input.roomId);
   const url = checkUrl(input.url, tx.node.settings.outboundAllow);
   const secret = newSigningSecret();
   const row: WebhookRow = {
     ...blankRow(tx, room, caller, input.events),
+    passwordCredentialId,
     direction: "outgoing",
     name: input.name ?? url.host,
     format: input.format,

@@ -30,6 +30,8 @@ export interface WebhookRow {
   failures: number;
   failingSince: number | null;
   dueAt: number | null;
+  /** The session or token that last set it up, if a password bought that (ACC-9). */
+  passwordCredentialId: string | null;
 }
 
 export function findWebhook(db: Reader, id: string): Promise<WebhookRow | undefined> {
@@ -51,14 +53,16 @@ export function saveProgress(tx: Writer, row: WebhookRow): void {
   tx.run(
     `INSERT INTO webhooks (id, room_id, direction, format, created_at, owner, name, events, off_reason, revoked, secret,
        token_hash, recipients, instruction, url, old_secret, rotated_at, sent_seq, call_id, call_seq, failures,
-       failing_since, due_at)
-     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23)
+       failing_since, due_at, password_credential_id)
+     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23,
+       $24)
      ON CONFLICT (id) DO UPDATE SET owner = $6, name = $7, events = $8, off_reason = $9, revoked = $10, secret = $11,
        token_hash = $12, recipients = $13, instruction = $14, url = $15, old_secret = $16, rotated_at = $17,
-       sent_seq = $18, call_id = $19, call_seq = $20, failures = $21, failing_since = $22, due_at = $23`,
+       sent_seq = $18, call_id = $19, call_seq = $20, failures = $21, failing_since = $22, due_at = $23,
+       password_credential_id = $24`,
     ...[row.id, row.roomId, row.direction, row.format, row.createdAt, row.owner, row.name, row.events, row.offReason],
     ...[row.revoked, row.secret, row.tokenHash, row.recipients, row.instruction, row.url, row.oldSecret, row.rotatedAt],
-    ...[row.sentSeq, row.callId, row.callSeq, row.failures, row.failingSince, row.dueAt],
+    ...[row.sentSeq, row.callId, row.callSeq, row.failures, row.failingSince, row.dueAt, row.passwordCredentialId],
   );
 }
 

@@ -23,6 +23,11 @@ export interface Identity {
   turn: { deliveryId: string; attempt: number } | undefined;
 }
 
+/** ACC-9: what is set up under this credential records it, and stops when the password that bought it is replaced. */
+export function passwordCredentialOf({ byPassword, credentialId }: Identity): string | null {
+  return byPassword ? credentialId : null;
+}
+
 export function newSecret(prefix: string): string {
   return `${prefix}_${randomBytes(24).toString("base64url")}`;
 }
