@@ -11,6 +11,11 @@ export function isSafePath(name: string): boolean {
   return name.split("/").every((part) => !/^[. ]*$/.test(part));
 }
 
+/** Git runs what it finds in `.git`, under any spelling that macOS or Windows takes for that name. */
+export function isInGitFolder(name: string): boolean {
+  return name.split("/").some((part) => /^(?:\.git|git~1)[. ]*$/i.test(part.replace(/\p{Cf}/gu, "")));
+}
+
 /** Where HTTP serves one file of a revision. */
 export function handoffFilePath(handoffId: string, revisionId: string, name: string): string {
   return `${HANDOFFS_PATH}/${encodeURIComponent(handoffId)}/file?${new URLSearchParams({ revisionId, name })}`;
@@ -21,3 +26,6 @@ export function bundlePath(handoffId: string): string {
 }
 
 export const IMPORT_PATH = `${HANDOFFS_PATH}/import`;
+
+/** Takes the content of a file that is too large for a call. */
+export const UPLOADS_PATH = `${HANDOFFS_PATH}/uploads`;

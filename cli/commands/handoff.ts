@@ -21,7 +21,12 @@ function withRecordOptions(command: Command): Command {
     .option("--record <file>", "the record as JSON; - reads stdin")
     .option("--objective <text>", "what the work is for")
     .option("--next <text>", "what the receiver should do first")
-    .option("--file <path>", "add or replace a file, named by its path from here; may be repeated", collect)
+    .option(
+      "--file <path>",
+      "add or replace a file, or a folder's files, named by their paths from here; may be repeated",
+      collect,
+    )
+    .option("--remove <name>", "leave out one of the handoff's files; may be repeated", collect)
     .option("--key <key>", "running this again with the same key changes nothing");
 }
 

@@ -1,17 +1,12 @@
-import { mkdir, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { downloadHandoffFile } from "../../client/sdk/handoffs.ts";
 import { pagesOf } from "../../client/sdk/pages.ts";
 import type { Handoff } from "../../shared/entities/handoff.ts";
-import { messageOf, RoomcallError } from "../../shared/errors.ts";
 import { writeBrief } from "../../shared/handoff-brief.ts";
-import { isSafePath } from "../../shared/handoff-files.ts";
 import { MAX_PAGE_SIZE } from "../../shared/limits.ts";
 import type { Output } from "../../shared/operations/index.ts";
-import { type CommonOptions, call, signedIn } from "../remote/connection.ts";
-import { CommandFailure } from "../terminal/failure.ts";
+import { type CommonOptions, call } from "../remote/connection.ts";
 import { asTyped } from "../terminal/hints.ts";
 import { columns, print, remark } from "../terminal/output.ts";
+import { writeFiles } from "./write-out.ts";
 
 export function describeStanding({ status, owner, to, offeredBy = owner }: Handoff): string {
   const offer = `offered to @${to}${offeredBy === owner ? "" : ` by @${offeredBy}`}`;
@@ -58,25 +53,4 @@ export async function resume(words: string[], options: ResumeOptions): Promise<v
   if (memoryIds.length > 0) remark(options, `Saved ${memoryIds.length} Memories.`);
   print(options, resumed, briefOf(resumed));
   remark(options, asTyped(`To go on: roomcall handoff continue ${handoff.id} --after ${revision.id}`));
-}
-
-/** Nothing is overwritten: the folder may hold the work of an earlier resumption. */
-async function writeFiles(
-  { handoff, revision }: Output<"handoff.resume">,
-  folder: string,
-  options: CommonOptions,
-): Promise<void> {
-  for (const { name } of revision.files) {
-    if (!isSafePath(name)) throw new RoomcallError("invalid", `The file "${name}" would land outside ${folder}.`);
-    const response = await downloadHandoffFile(signedIn(options), handoff.id, revision.id, name);
-    const content = new Uint8Array(await response.arrayBuffer());
-    const path = join(folder, name);
-    try {
-      await mkdir(dirname(path), { recursive: true });
-      await writeFile(path, content, { flag: "wx" });
-    } catch (error) {
-      throw new CommandFailure("usage", `Cannot write ${path}: ${messageOf(error)}. Give --out an empty folder.`);
-    }
-    remark(options, `Wrote ${path}`);
-  }
 }

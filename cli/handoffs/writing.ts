@@ -1,15 +1,14 @@
-import { readFile } from "node:fs/promises";
-import { basename, relative, sep } from "node:path";
+import { prepareHandoffFiles } from "../../client/sdk/handoff-files.ts";
 import type { RecordChanges, RecordInput } from "../../shared/entities/handoff-record.ts";
 import { messageOf } from "../../shared/errors.ts";
-import { isSafePath } from "../../shared/handoff-files.ts";
 import type { FileChange } from "../../shared/operations/handoffs.ts";
 import type { Output } from "../../shared/operations/index.ts";
-import { type CommonOptions, call } from "../remote/connection.ts";
+import { type CommonOptions, call, signedIn } from "../remote/connection.ts";
 import { findRoom } from "../remote/find-room.ts";
 import { CommandFailure } from "../terminal/failure.ts";
 import { readText } from "../terminal/input.ts";
-import { print } from "../terminal/output.ts";
+import { print, remark } from "../terminal/output.ts";
+import { gatherFiles } from "./gather.ts";
 import { describeStanding } from "./reading.ts";
 
 interface RecordOptions extends CommonOptions {
@@ -17,6 +16,7 @@ interface RecordOptions extends CommonOptions {
   objective?: string;
   next?: string;
   file?: string[];
+  remove?: string[];
   key?: string;
 }
 
@@ -29,17 +29,14 @@ async function recordOf({ record, objective, next }: RecordOptions): Promise<Rec
   }
 }
 
-/** A file keeps its path from here, so that what `resume --out` wrote goes back under the same name. */
-function filesOf({ file: paths = [] }: RecordOptions): Promise<FileChange[]> {
-  return Promise.all(
-    paths.map(async (path) => {
-      const content = await readFile(path).catch((error: unknown) => {
-        throw new CommandFailure("usage", `Cannot read ${path}: ${messageOf(error)}`);
-      });
-      const name = relative(".", path).replaceAll(sep, "/");
-      return { name: isSafePath(name) ? name : basename(path), base64: content.toString("base64") };
-    }),
-  );
+const MOST_REMARKS = 20;
+
+async function filesOf(options: RecordOptions): Promise<FileChange[]> {
+  const { files, leftOut } = await gatherFiles(options.file ?? []);
+  for (const entry of leftOut.slice(0, MOST_REMARKS)) remark(options, `Left out ${entry}.`);
+  if (leftOut.length > MOST_REMARKS) remark(options, `Left out ${leftOut.length - MOST_REMARKS} more.`);
+  const removed = (options.remove ?? []).map((name) => ({ name, remove: true as const }));
+  return [...(await prepareHandoffFiles(signedIn(options), files, { key: options.key })), ...removed];
 }
 
 function printRevised(options: CommonOptions, revised: Output<"handoff.create">): void {
@@ -52,7 +49,7 @@ function printRevised(options: CommonOptions, revised: Output<"handoff.create">)
 }
 
 export async function create(room: string, options: RecordOptions & { to: string; title?: string }): Promise<void> {
-  const [given, files] = [await recordOf(options), await filesOf(options)];
+  const given = await recordOf(options);
   const roomId = await findRoom(options, room);
   const draft = await call(options, "handoff.draft", { roomId });
   const { to, title = draft.title, key } = options;
@@ -60,6 +57,7 @@ export async function create(room: string, options: RecordOptions & { to: string
   const lacking = [!record.objective && "--objective", !record.nextAction && "--next"].filter(Boolean);
   if (lacking.length > 0)
     throw new CommandFailure("usage", `A handoff needs an objective and a next action: give ${lacking.join(" and ")}.`);
+  const files = await filesOf(options);
   printRevised(options, await call(options, "handoff.create", { roomId, to, title, record, files, key }));
 }
 

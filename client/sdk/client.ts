@@ -6,6 +6,7 @@ import type { Input, OperationName, Output } from "../../shared/operations/index
 import type { Pushes, PushName } from "../../shared/pushes.ts";
 import { type CallOptions, Connection, type ConnectionState } from "./connection.ts";
 import { downloadFile, type NewFile, type ProgressOptions, type UploadOptions, uploadFile } from "./files.ts";
+import { withFilesUploaded } from "./handoff-files.ts";
 import { type ResumedHandoff, resumeHandoff } from "./handoffs.ts";
 import { type Address, resolveAddress } from "./http.ts";
 import { closeOnShutdown } from "./shutdown.ts";
@@ -81,7 +82,11 @@ export class Client {
 
   /** Calls any operation. A write gets a key, so that it happens once however often the connection drops. */
   call<Name extends OperationName>(name: Name, ...[input, options]: CallArguments<Name>): Promise<Output<Name>> {
-    const answer = this.#connection.call(name, input ?? ({} as Input<Name>), options);
+    const send = (fields: object): Promise<Output<Name>> => this.#connection.call(name, fields as Input<Name>, options);
+    const answer =
+      name === "handoff.create" || name === "handoff.continue"
+        ? withFilesUploaded(this.address, (input ?? {}) as Input<"handoff.continue">, options?.signal).then(send)
+        : send(input ?? {});
     if (this.#callListeners.size === 0) return answer;
     return answer.finally(() => {
       for (const listener of this.#callListeners) listener(name);

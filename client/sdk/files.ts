@@ -34,11 +34,27 @@ export async function uploadFile(
   { name, content, mediaType }: NewFile,
   options: UploadOptions = {},
 ): Promise<RoomFile> {
+  const blob = toBlob(content);
+  const query = { roomId, name, key: options.key ?? newId("key") };
+  const path = `${FILES_PATH}?${new URLSearchParams(query)}`;
+  return (await postContent<{ file: RoomFile }>(address, path, blob, mediaType ?? blob.type, options)).file;
+}
+
+export function toBlob(content: NewFile["content"]): Blob {
+  return content instanceof Blob ? content : new Blob([content as Uint8Array<ArrayBuffer> | string]);
+}
+
+/** Sends a file's content to a path that has a key in it, again and again until that is answered. */
+export async function postContent<Data>(
+  address: Address,
+  path: string,
+  blob: Blob,
+  type: string,
+  options: UploadOptions,
+): Promise<Data> {
   const { url, token } = resolveAddress(address);
-  const blob = content instanceof Blob ? content : new Blob([content as Uint8Array<ArrayBuffer> | string]);
   assertFileFits(blob.size);
-  const target = `${url}${FILES_PATH}?${new URLSearchParams({ roomId, name, key: options.key ?? newId("key") })}`;
-  const type = mediaType ?? blob.type;
+  const target = url + path;
   const headers = { ...authorization(token), ...(type && { "content-type": type }) };
   const send = "XMLHttpRequest" in globalThis ? sendFromPage : sendStream;
   const deadline = Date.now() + (options.timeoutMs ?? MINUTE_MS);
@@ -46,7 +62,7 @@ export async function uploadFile(
     try {
       options.signal?.throwIfAborted();
       const response = await send(target, headers, blob, options).catch(failedToReach(url, options));
-      return (await readReply<{ file: RoomFile }>(url, response)).file;
+      return await readReply<Data>(url, response);
     } catch (error) {
       if (!hasCode(error, "unavailable", "rate_limited")) throw error;
       const waitMs = Number(error.details?.retryAfterMs ?? Math.min(100 * 2 ** tries, 2 * SECOND_MS));

@@ -2,6 +2,7 @@ import { RoomcallError } from "../../shared/errors.ts";
 import { bundlePath, handoffFilePath, IMPORT_PATH } from "../../shared/handoff-files.ts";
 import type { Input, Output } from "../../shared/operations/index.ts";
 import type { TurnConnection } from "./connection.ts";
+import { withFilesUploaded } from "./handoff-files.ts";
 import { type Address, authorization, readReply, resolveAddress, unreachable } from "./http.ts";
 
 type Changes = Omit<Input<"handoff.continue">, "handoffId" | "expectedRevisionId">;
@@ -24,7 +25,8 @@ export async function resumeHandoff(
   return {
     ...resumed,
     async continue(changes) {
-      const continued = await connection.call("handoff.continue", { ...changes, handoffId, expectedRevisionId });
+      const revision = await withFilesUploaded(connection.address, { ...changes, handoffId, expectedRevisionId });
+      const continued = await connection.call("handoff.continue", revision);
       expectedRevisionId = continued.revision.id;
       return continued;
     },

@@ -6,6 +6,7 @@ export { type Client, type ConnectOptions, connect } from "./client.ts";
 export type { CallOptions, ConnectionState } from "./connection.ts";
 export { createFetchHandler, type FetchHandlerOptions } from "./fetch.ts";
 export { downloadFile, type NewFile, type ProgressOptions, type UploadOptions, uploadFile } from "./files.ts";
+export { type NewHandoffFile, prepareHandoffFiles } from "./handoff-files.ts";
 export { downloadHandoffFile, exportHandoff, importHandoff, type ResumedHandoff } from "./handoffs.ts";
 export { type Address, callHttp } from "./http.ts";
 export { type Caller, changeState, readState, type StateName } from "./memories.ts";

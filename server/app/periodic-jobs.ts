@@ -8,6 +8,7 @@ import { indexWhileIdle } from "../content/search/indexing.ts";
 import { eraseDeletedRooms } from "../features/governing/erase-room.ts";
 import { recordDeferredReadings } from "../features/handoffs/audit.ts";
 import { cleanUpHandoffs } from "../features/handoffs/erase.ts";
+import { dropUnusedUploads } from "../features/handoffs/uploads.ts";
 import { sendNotifications } from "../features/notifications/send.ts";
 import { dropExpiredOAuth } from "../features/oauth/clients.ts";
 import { embedBacklog } from "../features/recall/backlog.ts";
@@ -53,6 +54,7 @@ const JOBS: Job[] = [
   { name: "dropping expired OAuth tokens", everyMs: HOUR_MS, run: (node) => node.write(dropExpiredOAuth) },
   { name: "dropping abandoned uploads", everyMs: MINUTE_MS, run: (node) => dropAbandonedUploads(node.store) },
   { name: "dropping unattached files", everyMs: HOUR_MS, run: dropUnattachedFiles },
+  { name: "dropping handoffs' unused uploads", everyMs: HOUR_MS, run: dropUnusedUploads },
   { name: "erasing expired Memories", everyMs: 5 * SECOND_MS, run: eraseExpired },
   { name: "indexing messages", everyMs: 30 * SECOND_MS, run: indexWhileIdle },
   { name: "indexing files", everyMs: MINUTE_MS, run: indexFiles },

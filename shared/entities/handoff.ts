@@ -28,7 +28,13 @@ export const Handoff = z
 export type Handoff = z.infer<typeof Handoff>;
 
 export const HandoffFile = z
-  .object({ name: z.string(), contentType: z.string(), size: z.int(), sha256: z.string() })
+  .object({
+    name: z.string(),
+    contentType: z.string(),
+    size: z.int(),
+    sha256: z.string(),
+    executable: z.boolean().optional().describe("True for a file that has its run bit"),
+  })
   .meta({ id: "HandoffFile" });
 export type HandoffFile = z.infer<typeof HandoffFile>;
 

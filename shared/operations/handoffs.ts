@@ -33,6 +33,8 @@ export const FileChange = z
     text: z.string().optional(),
     base64: z.base64().optional(),
     fileId: id.optional().describe("A file in one of your rooms"),
+    uploadId: id.optional().describe("From `POST /api/v1/handoffs/uploads`, for content that is too large for a call"),
+    executable: z.boolean().optional().describe("Its run bit. By default that of the file that it replaces"),
     remove: z.literal(true).optional(),
     contentType: z
       .string()
@@ -41,8 +43,10 @@ export const FileChange = z
       .optional(),
   })
   .refine(
-    (file) => [file.text, file.base64, file.fileId, file.remove].filter((given) => given !== undefined).length === 1,
-    "needs exactly one of text, base64, fileId and remove",
+    (file) =>
+      [file.text, file.base64, file.fileId, file.uploadId, file.remove].filter((given) => given !== undefined)
+        .length === 1,
+    "needs exactly one of text, base64, fileId, uploadId and remove",
   );
 export type FileChange = z.infer<typeof FileChange>;
 

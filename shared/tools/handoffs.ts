@@ -18,7 +18,7 @@ const record = RecordInput.pick({
 }).loose();
 
 const files = z
-  .array(z.looseObject({ name: z.string(), text: z.string().optional() }))
+  .array(z.looseObject({ name: z.string(), text: z.string().optional(), executable: z.boolean().optional() }))
   .optional()
   .describe("Text files to include; one with the name of an earlier one replaces it");
 
@@ -36,7 +36,7 @@ function briefAuthor(by: Pick<Revision, "author" | "foreign" | "unsigned">): obj
 }
 
 function briefRevision({ id, number, note, record, files, snapshot, ...by }: Revision): object {
-  const names = files.map(({ name, size }) => ({ name, size }));
+  const names = files.map(({ name, size, executable }) => ({ name, size, ...(executable && { executable }) }));
   return filled({
     id,
     number,

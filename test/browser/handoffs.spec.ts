@@ -39,7 +39,10 @@ test("a person hands a room off; another accepts, annotates a line, continues an
 
   await page.getByRole("button", { name: "Continue" }).click();
   const buffer = Buffer.from(SQL.replace("on_hand", "on_hand - reserved"));
-  await page.getByLabel("Add or replace files").setInputFiles({ name: "stock.sql", mimeType: "text/plain", buffer });
+  await page.getByLabel("Add or replace files").setInputFiles([
+    { name: "stock.sql", mimeType: "text/plain", buffer },
+    { name: "stock.xlsx", mimeType: "application/octet-stream", buffer: Buffer.alloc(3_000_000) },
+  ]);
   await page.getByRole("checkbox", { name: "Resolves stock.sql, line 2" }).check();
   await page.getByRole("button", { name: "Save as revision 2" }).click();
   await expect(page.getByRole("combobox", { name: "Revision" })).toContainText("Revision 2 (latest)");

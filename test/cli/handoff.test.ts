@@ -1,5 +1,6 @@
-import { readFile, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { execFileSync } from "node:child_process";
+import { mkdir, readdir, readFile, stat, symlink, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { emptyFolder } from "../support/folder.ts";
 import { openRoom } from "../support/world.ts";
@@ -28,4 +29,49 @@ test("HAND-5: work is handed off, resumed, continued and exported in a terminal,
   const [pinned, wrong] = await Promise.all([verify(fingerprint), verify("00")]);
   expect(pinned).toMatchObject({ code: 0, stdout: expect.stringContaining(`${fingerprint} (pinned)`) });
   expect(wrong).toMatchObject({ code: 1, stderr: expect.stringContaining("not the pinned signer") });
+}, 60_000);
+
+test("a folder is handed off with its large files and run bits, without git's own, ignored files or links", async () => {
+  const { world, ana, scout } = await openRoom(["scout"], { kind: "task", objective: "Ship it" });
+  const folder = emptyFolder();
+  const env = (user) => ({ ROOMCALL_URL: world.url, ROOMCALL_TOKEN: user.token, PATH: process.env.PATH });
+  const run = (user, ...args: string[]) => roomcall(["handoff", ...args], { env: env(user) }).ended;
+  const app = join(folder, "app");
+  const files = {
+    "bin/run": "#!/bin/sh\n",
+    "data.csv": "1,2\n".repeat(700_000),
+    ".gitignore": ".env\n",
+    ".env": "KEY=1",
+  };
+  for (const [name, text] of Object.entries(files)) {
+    await mkdir(dirname(join(app, name)), { recursive: true });
+    await writeFile(join(app, name), text, { mode: name === "bin/run" ? 0o755 : 0o644 });
+  }
+  await mkdir(join(app, "empty"));
+  await symlink(folder, join(app, "link"));
+  execFileSync("git", ["init", "-q", app]);
+
+  const created = await run(ana, "create", "Work", "--to", "ana", "--next", "Run it", "--file", app);
+  expect(created.stderr).toMatch(/\.env \(ignored by git.*\.git \(git's own.*an empty folder.*a symbolic link/s);
+  const [, handoffId, expectedRevisionId] = /(\S+) is at revision 1, (\w+)/.exec(created.stdout) ?? [];
+  const hook = { name: "app/.GIT/hooks/pre-commit", text: "true", executable: true };
+  await ana.call("handoff.continue", { handoffId, expectedRevisionId, files: [hook] });
+
+  const [out, linked] = [join(folder, "out"), emptyFolder()];
+  await symlink(join(app, "empty"), join(linked, "app"));
+  const [, refused] = await Promise.all([out, linked].map((to) => run(scout, "resume", handoffId, "--out", to)));
+  expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("is a link") });
+  expect(await readdir(join(app, "empty"))).toEqual([]);
+  expect((await readdir(join(out, "app"), { recursive: true })).sort()).toEqual([
+    ".gitignore",
+    "bin",
+    "bin/run",
+    "data.csv",
+  ]);
+  const [script, data] = [await stat(join(out, "app/bin/run")), await stat(join(out, "app/data.csv"))];
+  expect([script.mode & 0o100, data.mode & 0o111, data.size]).toEqual([0o100, 0, 2_800_000]);
+
+  await Promise.all(Array.from({ length: 1001 }, (_, n) => writeFile(join(app, "empty", `${n}`), "")));
+  const huge = await run(ana, "create", "Work", "--to", "ana", "--next", "Run it", "--file", app);
+  expect(huge).toMatchObject({ code: 2, stderr: expect.stringContaining("limit of 1000 files") });
 }, 60_000);

@@ -10,6 +10,7 @@ from .connection import STATE_CHANGED, Connection, State
 from .errors import RoomcallError, ignoring
 from .generated import types
 from .generated.callers import AsyncCaller
+from .handoff_files import WITH_FILES, with_files_uploaded
 from .handoffs import ResumedHandoff
 from .subscriptions import Subscription, Subscriptions
 from .tasks import in_thread
@@ -100,7 +101,13 @@ class AsyncClient(AsyncCaller):
                 return
 
     def _call(self, operation: str, fields: Fields, patience_s: float) -> Any:
+        if operation in WITH_FILES:
+            return self._call_with_files(operation, fields, patience_s)
         return self.connection.call(operation, fields, patience_s)
+
+    async def _call_with_files(self, operation: str, fields: Fields, patience_s: float) -> Any:
+        sent = await in_thread(with_files_uploaded, fields, self.blocking.upload_handoff_file)
+        return await self.connection.call(operation, sent, patience_s)
 
 
 @asynccontextmanager

@@ -11,6 +11,7 @@ from .errors import RoomcallError, unreachable
 from .generated import types
 from .generated.callers import Caller
 from .generated.constants import FILES_PATH, HANDOFFS_PATH, MAX_FILE_BYTES
+from .handoff_files import WITH_FILES, with_files_uploaded
 
 Content = bytes | str | Path
 """A file's bytes, its text, or its path on disk."""
@@ -24,15 +25,19 @@ class Client(Caller):
 
     def upload(self, room_id: str, name: str, content: Content, media_type: str | None = None) -> types.RoomFile:
         """Uploads a file. Pass its id in `files` to attach it to a message."""
-        body = _bytes_of(content, MAX_FILE_BYTES + 1)
-        if len(body) > MAX_FILE_BYTES:
-            raise RoomcallError("too_large", f"The file is over the limit of {MAX_FILE_BYTES // 2**20} MiB.")
+        body = _file_bytes(content)
         query = urlencode({"roomId": room_id, "name": name, "key": new_id("key")})
         file: types.RoomFile = self._post(f"{FILES_PATH}?{query}", body, media_type, Patience(60))["file"]
         return file
 
     def download(self, file_id: str) -> bytes:
         return self._get(f"{FILES_PATH}/{quote(file_id, safe='')}")
+
+    def upload_handoff_file(self, content: Content, key: str | None = None) -> str:
+        """Uploads the content of one file of a handoff's next revision, and gives its `uploadId`."""
+        path = f"{HANDOFFS_PATH}/uploads?{urlencode({'key': key or new_id('key')})}"
+        upload_id: str = self._post(path, _file_bytes(content), None, Patience(600))["uploadId"]
+        return upload_id
 
     def download_handoff_file(self, handoff_id: str, revision_id: str, name: str) -> bytes:
         query = urlencode({"revisionId": revision_id, "name": name})
@@ -50,6 +55,8 @@ class Client(Caller):
         return imported
 
     def _call(self, operation: str, fields: Fields, patience_s: float) -> Any:
+        if operation in WITH_FILES:
+            fields = with_files_uploaded(fields, self.upload_handoff_file)
         path, body = f"/api/v1/{quote(operation, safe='')}", encode(with_key(fields)).encode()
         return self._post(path, body, "application/json", Patience(patience_s, fields))
 
@@ -88,6 +95,13 @@ class Client(Caller):
             return unwrap(json.loads(content))
         except (ValueError, LookupError, TypeError):
             raise unreachable(self.address.url, f"HTTP {status} from something else") from None
+
+
+def _file_bytes(content: Content) -> bytes:
+    body = _bytes_of(content, MAX_FILE_BYTES + 1)
+    if len(body) > MAX_FILE_BYTES:
+        raise RoomcallError("too_large", f"The file is over the limit of {MAX_FILE_BYTES // 2**20} MiB.")
+    return body
 
 
 def _bytes_of(content: Content, most_bytes: int = -1) -> bytes:

@@ -4,6 +4,7 @@ from .bridge import Bridged, anywhere
 from .client import Client
 from .connection import Connection
 from .generated import types
+from .handoff_files import with_files_uploaded
 from .tasks import in_thread
 
 
@@ -22,7 +23,8 @@ class ResumedHandoff(dict[str, Any], Bridged):
     async def revise(self, **changes: Any) -> types.HandoffContinueOutput:
         """Calls `handoff.continue` after the last revision seen here. If someone came first, that is a `conflict`."""
         fields = {**changes, "handoffId": self.data["handoff"]["id"], "expectedRevisionId": self._last_revision_id}
-        revised: types.HandoffContinueOutput = await self._connection.call("handoff.continue", fields)
+        sent = await in_thread(with_files_uploaded, fields, self._blocking.upload_handoff_file)
+        revised: types.HandoffContinueOutput = await self._connection.call("handoff.continue", sent)
         self._last_revision_id = revised["revision"]["id"]
         return revised
 

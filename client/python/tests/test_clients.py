@@ -130,3 +130,15 @@ async def test_a_handoff_is_resumed_revised_and_carried_as_a_bundle(room):
     ana = room.ana.client.blocking
     imported = ana.import_handoff(ana.export_handoff(resumed["handoff"]["id"]))
     assert imported["revision"]["record"]["objective"]["summary"] == "Ship the report"
+
+
+async def test_a_handoff_takes_files_that_no_call_could_hold(room):
+    files = [{"name": "data.csv", "text": "1,2\n" * 700_000}, {"name": "run", "text": "true", "executable": True}]
+    record = {"objective": "Ship it", "nextAction": "Run it"}
+    fields = {"roomId": room.id, "title": "Work", "to": room.ana.handle, "record": record, "files": files}
+    created = Client(**room.ana.address).call("handoff.create", **fields)
+    async with connect(**room.ana.address) as ana:
+        await ana.call("handoff.create", **fields)
+        resumed = await ana.resume_handoff(handoffId=created["handoff"]["id"])
+        revised = await resumed.revise(files=[{**files[0], "name": "more.csv"}])
+    assert [file["size"] for file in revised["revision"]["files"]] == [2_800_000, 2_800_000, 4]

@@ -29,9 +29,7 @@ export function fileRoutes(node: ServerNode): Router {
     const { identity, caller } = await authorizeRoute(node, request, "file.create");
     const { roomId, name, key } = request.query;
     const mediaType = request.headers["content-type"];
-    if (request.is("multipart/form-data")) {
-      throw new RoomcallError("invalid", "Send the file itself as the body, not a form: curl --data-binary @FILE.");
-    }
+    assertNotForm(request);
     const metadata = parseInput(operation.input, { roomId, name, key, mediaType }) as Parsed<"file.create">;
     assertFileFits(Number(request.headers["content-length"] ?? 0));
     const { signal } = originOf(node, request, response, identity);
@@ -69,6 +67,11 @@ export async function authorizeRoute(
   const { rateLimit } = node.settings;
   if (rateLimit !== "off") await limitRate(node.bus, rateLimit, identity.actor.handle, operations[name]);
   return { identity, caller: await callerOf(node.store, identity, name) };
+}
+
+export function assertNotForm(request: Request): void {
+  if (!request.is("multipart/form-data")) return;
+  throw new RoomcallError("invalid", "Send the file itself as the body, not a form: curl --data-binary @FILE.");
 }
 
 type FileHeaders = Pick<RoomFile, "name" | "mediaType" | "size" | "sha256">;

@@ -2,6 +2,7 @@ import { pipeline } from "node:stream/promises";
 import { Router } from "express";
 import { z } from "zod";
 import { RoomcallError } from "../../../shared/errors.ts";
+import { assertFileFits } from "../../../shared/files.ts";
 import { operations, type Parsed } from "../../../shared/operations/index.ts";
 import { parseInput } from "../../../shared/operations/parse.ts";
 import { readContent } from "../../content/files/contents.ts";
@@ -12,11 +13,12 @@ import { importHandoff } from "../../features/handoffs/bundle/import.ts";
 import { sizeOf } from "../../features/handoffs/bundle/pieces.ts";
 import { readText } from "../../features/handoffs/files.ts";
 import { openHandoffFile } from "../../features/handoffs/read.ts";
+import { uploadForHandoff } from "../../features/handoffs/uploads.ts";
 import type { ServerNode } from "../../kernel/node.ts";
 import { closedToModels } from "../../turns/context/turn-token.ts";
 import { streamAs } from "../../workspace/storage/use.ts";
 import { streamCall } from "../calls/receipts.ts";
-import { authorizeRoute, bodyOf, sendFile } from "./files.ts";
+import { assertNotForm, authorizeRoute, bodyOf, sendFile } from "./files.ts";
 import { originOf } from "./http-call.ts";
 
 /** Few bundles are handled at once, because each is held in memory whole. */
@@ -50,6 +52,19 @@ export function handoffRoutes(node: ServerNode): Router {
     bundles++;
     return work().finally(() => bundles--);
   }
+
+  router.post("/uploads", async (request, response) => {
+    const who = await authorizeRoute(node, request, "handoff.continue");
+    const { key } = parseInput(ImportQuery.pick({ key: true }), { key: request.query.key });
+    assertNotForm(request);
+    assertFileFits(Number(request.headers["content-length"] ?? 0));
+    const { signal } = originOf(node, request, response, who.identity);
+    const source = streamAs(node, who.caller.handle, bodyOf(request, signal));
+    const data = await uploadForHandoff(node, source, (sha256) =>
+      streamCall(node, who, "handoff.upload", key && `${key} ${sha256}`),
+    );
+    response.json({ ok: true, data });
+  });
 
   router.post("/import", async (request, response) => {
     const { identity, caller } = await authorizeRoute(node, request, "handoff.create");

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ERROR_STATUS } from "../../../shared/errors.ts";
 import { FILES_PATH, UNKNOWN_MEDIA_TYPE } from "../../../shared/files.ts";
+import { UPLOADS_PATH } from "../../../shared/handoff-files.ts";
 import type { Operation } from "../../../shared/operations/define.ts";
 import { operations } from "../../../shared/operations/index.ts";
 import { VERSION } from "../../kernel/runtime/package.ts";
@@ -42,7 +43,7 @@ function convert(
   };
 }
 
-/** The two routes that carry a file's bytes rather than JSON. */
+/** The routes that carry a file's bytes rather than JSON. */
 function describeFileRoutes(created: object, refused: object): object {
   const bytes = { [UNKNOWN_MEDIA_TYPE]: {} };
   const text = (name: string, place: string, required = true): object => ({
@@ -66,7 +67,22 @@ function describeFileRoutes(created: object, refused: object): object {
     parameters: [text("fileId", "path")],
     responses: { 200: { description: "The content", content: bytes }, default: refused },
   };
-  return { [FILES_PATH]: { post }, [`${FILES_PATH}/{fileId}`]: { get } };
+  const { Uploaded } = convert(
+    { Uploaded: z.object({ ok: z.literal(true), data: z.object({ uploadId: z.string() }) }) },
+    "output",
+  ).properties;
+  const forHandoff = {
+    ...post,
+    operationId: "handoff.upload",
+    description: "Uploads the body, for one file of a `handoff.create` or `handoff.continue` within a day.",
+    tags: ["handoff"],
+    parameters: [text("key", "query", false)],
+    responses: {
+      200: { description: "Done", content: { "application/json": { schema: Uploaded } } },
+      default: refused,
+    },
+  };
+  return { [FILES_PATH]: { post }, [`${FILES_PATH}/{fileId}`]: { get }, [UPLOADS_PATH]: { post: forHandoff } };
 }
 
 function describeApi(served: [string, Operation][]): object {

@@ -73,13 +73,21 @@ async function compareFiles(store: Store, before: HandoffFile[], after: HandoffF
   let charsLeft = MAX_PATCH_CHARS;
   for (const name of [...new Set([...before, ...after].map((file) => file.name))].sort()) {
     const [was, is] = [before, after].map((files) => files.find((file) => file.name === name));
-    if (was?.sha256 === is?.sha256) continue;
-    const patch = charsLeft > 0 ? await patchOf(store, was, is) : null;
+    const mode = describeModeChange(was, is);
+    if (was?.sha256 === is?.sha256 && !mode) continue;
+    const hunks = was?.sha256 === is?.sha256 ? "" : charsLeft > 0 ? await patchOf(store, was, is) : null;
+    const patch = hunks === null ? null : [mode, hunks].filter(Boolean).join("\n");
     charsLeft -= patch?.length ?? 0;
     changes.push({ name, change: was ? (is ? "changed" : "removed") : "added", patch });
     await new Promise(setImmediate);
   }
   return changes;
+}
+
+/** In git's words. */
+function describeModeChange(was?: HandoffFile, is?: HandoffFile): string | undefined {
+  if (!was || !is || !was.executable === !is.executable) return undefined;
+  return is.executable ? "old mode 100644\nnew mode 100755" : "old mode 100755\nnew mode 100644";
 }
 
 async function patchOf(store: Store, was?: HandoffFile, is?: HandoffFile): Promise<string | null> {

@@ -15,6 +15,7 @@ import { isVisibleTo } from "../../workspace/identity/caller.ts";
 import type { Ref } from "./hash-tree.ts";
 import { type ItemStore, loadItems, storeItem } from "./items.ts";
 import type { SnapshotRange } from "./sources.ts";
+import { takeUpload } from "./uploads.ts";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
@@ -94,24 +95,50 @@ export async function reviseFiles(
 ): Promise<Ref[]> {
   const refs = new Map(sources.carried);
   const changes = sources.changes ?? [];
-  const keep = ({ name, contentType, size, sha256 }: HandoffFile, fromRoom = false): void => {
+  const changedIds = new Set(changes.map(({ name }) => fileItemId(name)));
+  const keep = ({ name, contentType, size, sha256, executable }: HandoffFile, fromRoom = false): void => {
     recordHandoffContent(tx, itemStore.id, sha256, fromRoom);
-    refs.set(...storeItem(tx, itemStore, fileItemId(name), { name, contentType, size, sha256 }));
+    refs.set(
+      ...storeItem(tx, itemStore, fileItemId(name), {
+        name,
+        contentType,
+        size,
+        sha256,
+        ...(executable && { executable }),
+      }),
+    );
   };
+  const replaced = (sources.carried ?? []).filter(([id]) => changedIds.has(id));
+  const { contents: earlier } = await loadItems<HandoffFile>(tx, itemStore.id, "files", replaced);
+  const executables = new Set(earlier.filter(({ executable }) => executable).map(({ name }) => name));
   for (const file of sources.fromRoom ?? []) {
-    if (changes.some(({ name }) => name === file.name)) continue;
+    if (changedIds.has(fileItemId(file.name))) continue;
     if (await holdContent(tx, file.sha256, itemStore.id)) keep(file, true);
   }
   for (const [index, change] of changes.entries()) {
-    const { name } = change;
+    const { name, executable = executables.has(name) } = change;
     if (changes.findIndex((other) => other.name === name) < index)
       throw refuseField("invalid", `files.${index}.name`, `"${name}" is given twice.`);
-    if (!change.remove) keep(await storeChange(tx, itemStore, author, change));
+    if (!change.remove) keep({ ...(await storeChange(tx, itemStore, author, change)), executable });
     else if (!refs.delete(fileItemId(name)) && !sources.fromRoom?.some((file) => file.name === name))
       throw refuseField("invalid", `files.${index}.name`, `there is no file "${name}" to remove.`);
   }
   assertFewFiles(refs.size);
+  assertNoFileIsFolder([...refs.keys()], changedIds);
   return [...refs].sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
+/** No disk can hold both `docs` and `docs/a.md`, so such a revision could not be written out. */
+function assertNoFileIsFolder(ids: string[], changedIds: Set<string>): void {
+  const all = new Set(ids);
+  for (const id of ids) {
+    for (const { index } of id.matchAll(/\//g)) {
+      const folder = id.slice(0, index);
+      if (!all.has(folder) || !(changedIds.has(id) || changedIds.has(folder))) continue;
+      const name = folder.slice(fileItemId("").length);
+      throw refuseField("invalid", "files", `"${name}" would be both a file and a folder. Remove or rename one.`);
+    }
+  }
 }
 
 async function storeChange(
@@ -120,12 +147,18 @@ async function storeChange(
   author: Caller,
   change: FileChange,
 ): Promise<HandoffFile> {
-  const { name, fileId, text, base64, contentType } = change;
+  const { name, fileId, uploadId, text, base64, contentType } = change;
   if (fileId !== undefined) {
     const file = await readFileAs(tx, author, fileId);
     const content = await holdContent(tx, file.sha256, itemStore.id);
     if (!content) throw refuseField("not_found", "files", `the file given for "${name}" was deleted.`);
     return { ...content, name, contentType: contentType ?? file.mediaType };
+  }
+  if (uploadId !== undefined) {
+    const content = await takeUpload(tx, author.handle, uploadId, itemStore.id);
+    if (content) return { ...content, name, contentType: contentType ?? (lookup(name) || UNKNOWN_MEDIA_TYPE) };
+    const problem = `the upload for "${name}" is used up, expired or not yours. Upload it again, under a new key.`;
+    throw refuseField("not_found", "files", problem);
   }
   const bytes = text === undefined ? Buffer.from(base64 ?? "", "base64") : Buffer.from(text);
   const guessed = lookup(name) || (text === undefined ? UNKNOWN_MEDIA_TYPE : "text/plain");

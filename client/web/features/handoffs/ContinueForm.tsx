@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { describeAnchor } from "../../../../shared/handoff-brief.ts";
-import type { Input } from "../../../sdk/index.ts";
+import { type Input, prepareHandoffFiles } from "../../../sdk/index.ts";
 import { useQuery } from "../../state/workspace/queries.ts";
 import { useClient } from "../../state/workspace/workspace.ts";
 import { useEditing } from "../../ui/editing.ts";
@@ -9,15 +9,6 @@ import { Checkbox, TextField } from "../../ui/fields.tsx";
 import type { OpenHandoff } from "./handoff-context.ts";
 import { RecordFields } from "./RecordFields.tsx";
 import { readRecordChanges, toTexts } from "./record-fields.ts";
-
-function toBase64(file: File): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result).replace(/^[^,]*,?/, ""));
-    reader.onerror = () => reject(reader.error);
-    reader.readAsDataURL(file);
-  });
-}
 
 export function ContinueForm({ open, close }: { open: OpenHandoff; close(): void }): ReactNode {
   const client = useClient();
@@ -46,7 +37,10 @@ export function ContinueForm({ open, close }: { open: OpenHandoff; close(): void
       record: readRecordChanges(record.edits, revision.record),
       note: field("note").trim() || undefined,
       resolves: data.getAll("resolves") as string[],
-      files: await Promise.all(chosen.map(async (file) => ({ name: nameFor(file), base64: await toBase64(file) }))),
+      files: await prepareHandoffFiles(
+        client.address,
+        chosen.map((file) => ({ name: nameFor(file), content: file })),
+      ),
     };
     await client.call("handoff.continue", input);
     close();

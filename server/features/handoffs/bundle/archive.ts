@@ -14,6 +14,9 @@ const MAX_ENTRIES = 50_000;
 const SEAL = /^roomcall-seal-1 ([0-9a-f]{64}) ([0-9a-f]{128})$/;
 const SEAL_BYTES = "roomcall-seal-1 ".length + 64 + 1 + 128;
 
+/** Gives a file its run bit when the bundle is simply unzipped. An import reads that from the signed revision. */
+const UNIX_EXECUTABLE = { os: 3, attrs: 0o100755 * 2 ** 16 };
+
 export type Entries = Map<string, Uint8Array>;
 
 export function damaged(why: string): RoomcallError {
@@ -32,7 +35,11 @@ export function isZip(bytes: Uint8Array): boolean {
 }
 
 /** Yields the bundle's bytes after each piece of each file, so that the caller can let other work run in between. */
-export function* pack(files: Map<string, Uint8Array[]>, signer: Signer): Generator<Uint8Array[]> {
+export function* pack(
+  files: Map<string, Uint8Array[]>,
+  signer: Signer,
+  executablePaths = new Set<string>(),
+): Generator<Uint8Array[]> {
   const hash = createHash("sha256");
   const packed: Uint8Array[] = [];
   let bytes = SEAL_BYTES;
@@ -46,6 +53,7 @@ export function* pack(files: Map<string, Uint8Array[]>, signer: Signer): Generat
   });
   for (const [path, pieces] of files) {
     const file = new ZipPassThrough(path);
+    if (executablePaths.has(path)) Object.assign(file, UNIX_EXECUTABLE);
     zip.add(file);
     for (const piece of pieces) {
       file.push(piece);

@@ -91,7 +91,8 @@ export async function exportBundle(call: ReadCall, handoffId: string): Promise<U
   } satisfies Manifest);
   entries.set(PATHS.manifest, [manifest]).set(PATHS.signature, [Buffer.from(signer.sign("manifest", manifest))]);
   const bundle: Uint8Array[] = [];
-  for (const packed of pack(entries, signer)) {
+  const executablePaths = new Set(placed.filter(({ file }) => file.executable).map(({ path }) => path));
+  for (const packed of pack(entries, signer, executablePaths)) {
     bundle.push(...packed);
     await yieldSlice();
   }
