@@ -76,8 +76,18 @@ test("names match whatever their case and accents, the closest first", () => {
 });
 
 test("durations read in their two largest units", () => {
-  const durations = [-50, 440, 59_999, 200_000, 7_500_000, 90_000_000];
-  expect(durations.map(formatDuration)).toEqual(["0.1s", "0.4s", "59s", "3m 20s", "2h 5m", "1d 1h"]);
+  const durations = [-50, 440, 1000, 1600, 9990, 59_999, 200_000, 7_500_000, 90_000_000];
+  expect(durations.map(formatDuration)).toEqual([
+    "0.1s",
+    "0.4s",
+    "1s",
+    "1.6s",
+    "10s",
+    "59s",
+    "3m 20s",
+    "2h 5m",
+    "1d 1h",
+  ]);
 });
 
 test("requests during a refresh share one more, even when the first fails", async () => {

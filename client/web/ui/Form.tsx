@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
-import { messageOf } from "../../../shared/errors.ts";
 import { Button, type ButtonProps } from "./Button.tsx";
+import { FormProblemsContext, NO_PROBLEMS, placeProblems } from "./form-problems.ts";
 import { Notice } from "./Notice.tsx";
 
 /** The text of the field with this name, or "" when there is none. A ticked checkbox gives "on". */
@@ -18,16 +18,16 @@ interface FormProps {
 /** A form that submits once at a time and, when refused, shows why and keeps what was entered. */
 export function Form({ submit, variant = "primary", onSubmit, onCancel, children }: FormProps): ReactNode {
   const [busy, setBusy] = useState(false);
-  const [error, setError] = useState<string>();
+  const [problems, setProblems] = useState(NO_PROBLEMS);
 
   async function send(form: HTMLFormElement): Promise<void> {
     const data = new FormData(form);
     setBusy(true);
-    setError(undefined);
+    setProblems(NO_PROBLEMS);
     try {
       await onSubmit((name) => String(data.get(name) ?? ""), form);
     } catch (refusal) {
-      setError(messageOf(refusal));
+      setProblems(placeProblems(refusal, form));
     }
     setBusy(false);
   }
@@ -41,8 +41,8 @@ export function Form({ submit, variant = "primary", onSubmit, onCancel, children
         if (!busy) void send(event.currentTarget);
       }}
     >
-      {children}
-      {error && <Notice tone="danger">{error}</Notice>}
+      <FormProblemsContext value={problems}>{children}</FormProblemsContext>
+      {problems.other && <Notice tone="danger">{problems.other}</Notice>}
       <div className="row form-actions">
         {/* Not `disabled`, which would drop the keyboard's focus. */}
         <Button type="submit" variant={variant} aria-disabled={busy}>

@@ -5,6 +5,8 @@ import { ifEdited } from "./edits.ts";
 import { TextField } from "./fields.tsx";
 import { plural } from "./plural.ts";
 
+const MAX_DAYS = 36_500;
+
 interface RetentionFormProps {
   /** What is kept: "messages". */
   what: string;
@@ -40,7 +42,9 @@ export function RetentionForm({ what, warning, days, onlyLonger, onSave, onCance
           hint={`${onlyLonger ? "It can only be made longer. " : ""}Leave it empty to keep them for ever.`}
           type="number"
           min={(onlyLonger && days) || 1}
+          max={MAX_DAYS}
           {...form.text("days")}
+          data-field="retentionDays"
         />
       )}
     </EditForm>

@@ -5,6 +5,8 @@ type NameOf<Saved, Value> = { [Name in keyof Saved]: Saved[Name] extends Value ?
 
 export interface TextBinding {
   value: string;
+  /** Lets a refusal that is about this field be shown at it. */
+  "data-field": string;
   onChange(event: { target: { value: string } }): void;
 }
 
@@ -47,7 +49,11 @@ export function useEditing<Saved extends Values>(saved: Saved): Editing<Saved> {
     values,
     edits,
     set,
-    text: (name) => ({ value: values[name] as string, onChange: ({ target }) => set(name, target.value) }),
+    text: (name) => ({
+      value: values[name] as string,
+      "data-field": String(name),
+      onChange: ({ target }) => set(name, target.value),
+    }),
     tick: (name) => ({ checked: values[name] as boolean, onChange: ({ target }) => set(name, target.checked) }),
     item(name, item) {
       const list = values[name] as string[];

@@ -1,4 +1,5 @@
-import { type ComponentProps, type ReactNode, useId } from "react";
+import { type ComponentProps, type ReactNode, useContext, useId } from "react";
+import { FormProblemsContext } from "./form-problems.ts";
 
 interface Labelled {
   label: string;
@@ -9,14 +10,27 @@ interface ControlProps {
   id: string;
   className: string;
   "aria-describedby": string | undefined;
+  "aria-invalid": true | undefined;
 }
 
 function Field({ label, hint, children }: Labelled & { children(props: ControlProps): ReactNode }): ReactNode {
   const id = useId();
+  const problem = useContext(FormProblemsContext).atFields[id];
+  const notes = [problem && `${id}-problem`, hint && `${id}-hint`].filter(Boolean).join(" ");
   return (
     <div className="field">
       <label htmlFor={id}>{label}</label>
-      {children({ id, className: "input", "aria-describedby": hint ? `${id}-hint` : undefined })}
+      {children({
+        id,
+        className: "input",
+        "aria-describedby": notes || undefined,
+        "aria-invalid": problem ? true : undefined,
+      })}
+      {problem && (
+        <p className="field-problem" id={`${id}-problem`} role="alert">
+          {problem}
+        </p>
+      )}
       {hint && (
         <p className="hint" id={`${id}-hint`}>
           {hint}

@@ -1,7 +1,7 @@
 import { CloudAlert, LoaderCircle, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import { messageOf } from "../../../shared/errors.ts";
 import { Button } from "./Button.tsx";
+import { describeError } from "./refusals.ts";
 
 export const WAITING_FOR_CONNECTION = "This loads when the connection is back.";
 
@@ -36,7 +36,7 @@ export function Loading({ children = "Loading…" }: { children?: ReactNode }): 
 export function Failure({ error, retry }: { error: unknown; retry(): void }): ReactNode {
   return (
     <EmptyState icon={CloudAlert} title="That did not load" actions={<Button onClick={retry}>Try again</Button>}>
-      {messageOf(error)}
+      {describeError(error)}
     </EmptyState>
   );
 }

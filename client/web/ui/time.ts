@@ -25,14 +25,19 @@ export function formatDay(time: string, now = new Date()): string {
   return day.format(new Date(time));
 }
 
-/** "0.4s", "12s", "3m 20s", "2h 5m" */
+/** "0.4s", "1.6s", "12s", "3m 20s", "2h 5m" */
 export function formatDuration(ms: number): string {
   const whole = (unitMs: number, ofMs = Number.POSITIVE_INFINITY): number => Math.floor((ms % ofMs) / unitMs);
-  if (ms < SECOND_MS) return `${(Math.max(ms, 100) / SECOND_MS).toFixed(1)}s`;
+  if (ms < 10 * SECOND_MS) return `${Math.max(Math.round(ms / 100), 1) / 10}s`;
   if (ms < MINUTE_MS) return `${whole(SECOND_MS)}s`;
   if (ms < HOUR_MS) return `${whole(MINUTE_MS)}m ${whole(SECOND_MS, MINUTE_MS)}s`;
   if (ms < DAY_MS) return `${whole(HOUR_MS)}h ${whole(MINUTE_MS, HOUR_MS)}m`;
   return `${whole(DAY_MS)}d ${whole(HOUR_MS, DAY_MS)}h`;
+}
+
+/** For a time that is drawn again each second, whose tenths would only flicker. */
+export function formatTicking(ms: number): string {
+  return formatDuration(ms < SECOND_MS ? ms : ms - (ms % SECOND_MS));
 }
 
 /** The time now. While `ticking`, the component is drawn again each second. */

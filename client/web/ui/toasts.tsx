@@ -1,10 +1,10 @@
 import { Check, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { messageOf } from "../../../shared/errors.ts";
 import { Store, useStore } from "../store/store.ts";
 import { IconButton } from "./Button.tsx";
 import { Notice } from "./Notice.tsx";
 import { disableClickedUntil } from "./presses.ts";
+import { describeError } from "./refusals.ts";
 
 interface Toast {
   text: string;
@@ -27,7 +27,7 @@ export function toast(text: string, tone: Toast["tone"] = "good"): void {
 /** Starts something that nobody awaits, such as a button's action, and shows the reason if it fails. */
 export function runAction(run: () => unknown): void {
   const running = new Promise((resolve) => resolve(run()));
-  disableClickedUntil(running.catch((error) => toast(messageOf(error), "danger")));
+  disableClickedUntil(running.catch((error) => toast(describeError(error), "danger")));
 }
 
 export function Toasts(): ReactNode {

@@ -1,5 +1,4 @@
 import type { ReactNode } from "react";
-import { messageOf } from "../../../../shared/errors.ts";
 import { listHandles } from "../../../../shared/handles.ts";
 import type { Input, Schedule } from "../../../sdk/index.ts";
 import { useQuery } from "../../state/workspace/queries.ts";
@@ -7,6 +6,7 @@ import { useClient } from "../../state/workspace/workspace.ts";
 import { useEditing } from "../../ui/editing.ts";
 import { Form } from "../../ui/Form.tsx";
 import { Choices, Select, TextArea, TextField } from "../../ui/fields.tsx";
+import { describeError } from "../../ui/refusals.ts";
 import { toast } from "../../ui/toasts.tsx";
 import { formatInZone, OWN_ZONE, toLocalField } from "./zoned-time.ts";
 
@@ -69,7 +69,7 @@ function Firings({ timing }: { timing: Input<"schedule.preview"> & { timeZone: s
   const { data, error } = useQuery("schedule.preview", timing);
   return (
     <div className="firings small" role="status">
-      {error ? <p className="muted">{messageOf(error)}</p> : <strong>It would fire on</strong>}
+      {error ? <p className="muted">{describeError(error)}</p> : <strong>It would fire on</strong>}
       <ul className="muted" aria-label="Next firings">
         {data?.times.map((time) => (
           <li key={time}>{formatInZone(time, timing.timeZone)}</li>

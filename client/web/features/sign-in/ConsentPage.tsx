@@ -1,6 +1,5 @@
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
-import { messageOf } from "../../../../shared/errors.ts";
 import { type HostRequest, OAUTH_PATH } from "../../../../shared/oauth.ts";
 import { keeps } from "../../../../shared/rights.ts";
 import { postToRoute } from "../../state/workspace/post.ts";
@@ -10,6 +9,7 @@ import { Form } from "../../ui/Form.tsx";
 import { Select } from "../../ui/fields.tsx";
 import { Notice } from "../../ui/Notice.tsx";
 import { PressGuard } from "../../ui/PressGuard.tsx";
+import { describeError } from "../../ui/refusals.ts";
 import { Loading } from "../../ui/states.tsx";
 import { runAction } from "../../ui/toasts.tsx";
 import { AuthLayout } from "./AuthLayout.tsx";
@@ -21,7 +21,7 @@ export function ConsentPage(): ReactNode {
   if (data) return <Consent host={data} query={query} />;
   if (error) {
     return (
-      <AuthLayout title="This host cannot connect" lead={messageOf(error)}>
+      <AuthLayout title="This host cannot connect" lead={describeError(error)}>
         <Link href="/" className="button primary">
           Go to Roomcall
         </Link>

@@ -1,12 +1,12 @@
 import { type ReactNode, useEffect, useState } from "react";
 import { Link, useLocation } from "wouter";
 import { useLocationProperty } from "wouter/use-browser-location";
-import { messageOf } from "../../../../shared/errors.ts";
 import { callHttp, hasCode, type Invitation } from "../../../sdk/index.ts";
 import { type SignInMethods, useSignInMethods } from "../../state/workspace/sign-on.ts";
 import { Button } from "../../ui/Button.tsx";
 import { type FieldReader, Form } from "../../ui/Form.tsx";
 import { TextField } from "../../ui/fields.tsx";
+import { describeError } from "../../ui/refusals.ts";
 import { Loading } from "../../ui/states.tsx";
 import { AuthLayout } from "./AuthLayout.tsx";
 import { Methods } from "./Methods.tsx";
@@ -29,7 +29,7 @@ export function JoinPage(): ReactNode {
       </main>
     );
   }
-  const lead = code ? messageOf(found.error) : "Its end is missing. Copy the whole link, with the part after #.";
+  const lead = code ? describeError(found.error) : "Its end is missing. Copy the whole link, with the part after #.";
   return (
     <AuthLayout title="This link does not work" lead={lead}>
       {hasCode(found.error, "unavailable") && <Button onClick={() => location.reload()}>Try again</Button>}
@@ -106,7 +106,13 @@ function JoinForm({
         <Form submit={submit} variant={methods.provider ? "plain" : "primary"} onSubmit={accept}>
           {!invitation.handle && (
             <>
-              <TextField label="Your name" name="name" autoComplete="name" autoFocus={!methods.provider} />
+              <TextField
+                label="Your name"
+                name="name"
+                data-field="displayName"
+                autoComplete="name"
+                autoFocus={!methods.provider}
+              />
               <TextField
                 label="Handle"
                 name="handle"

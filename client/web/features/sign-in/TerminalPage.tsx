@@ -29,6 +29,7 @@ export default function TerminalPage(): ReactNode {
             <TextField
               label="Code"
               name="code"
+              data-field="userCode"
               placeholder="XXXX-XXXX"
               autoComplete="off"
               autoCapitalize="characters"

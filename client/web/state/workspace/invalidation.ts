@@ -45,13 +45,14 @@ const MEMORY = pushed("memories", "membership", "members", "actors");
 
 export const READS = {
   "activity.list": { follows: ["erasures"] },
+  "actor.list": pushed("actors", "members"),
   "agent.stats": polled(15, "actors"),
   "allowance.list": pushed("allowances", "membership", "actors"),
   "audit.list": pushed("audit", "actors"),
   "chain.get": pushed("deliveries", "membership"),
   "connection.list": pushed("credentials"),
   "context.get": { follows: ["erasures", "memories", "membership"] },
-  "delivery.get": pushed("deliveries", "membership"),
+  "delivery.get": pushed("deliveries", "membership", "members", "messages"),
   "endpoint.get": pushed("credentials", "actors"),
   "file.list": { follows: ["files"] },
   "file.read": { follows: ["files", "membership"] },

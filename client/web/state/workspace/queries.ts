@@ -38,10 +38,10 @@ export function useQuery<Name extends ReadName>(
 /** Every page of a list operation, as one answer. */
 export function useList<Name extends ReadName & ListName>(
   name: Name,
-  input: Input<Name>,
+  input: Input<Name> | undefined,
 ): UseQueryResult<Output<Name>> {
   const client = useClient();
-  return useRead([name, input, "all"], () => callAll(client, name, input), READS[name]);
+  return useRead([name, input ?? {}, "all"], input ? () => callAll(client, name, input) : skipToken, READS[name]);
 }
 
 /** Loads something that never changes for as long as `key` stays the same, such as a file's content. */
