@@ -1,7 +1,7 @@
 import type { Page } from "@playwright/test";
 import { TurnFailure } from "../../client/sdk/index.ts";
 import { gate } from "../support/gate.ts";
-import { createRoom, expect, expectAccessible, message, say, test } from "./fixtures.ts";
+import { button, createRoom, expect, expectAccessible, message, say, test } from "./fixtures.ts";
 
 const notices = (page: Page) => page.locator(".is-notice .markdown");
 
@@ -163,4 +163,48 @@ test("ACC-4: work from another team waits until someone on the agent's team allo
   await page.getByRole("button", { name: "@ledger held · needs approval" }).click();
   await page.getByRole("button", { name: "Allow once" }).click();
   await expect(message(page, "Balanced.")).toBeVisible();
+});
+
+test("a retry resumes no chain, and is not offered once an edit has withdrawn the request", async ({ site, visit }) => {
+  const [ana, planner] = [await site.addPerson("ana"), await site.addAgent("planner")];
+  const coder = await site.addAgent("coder");
+  const { roomId, path } = await createRoom([ana, planner, coder, await site.addAgent("away")], {
+    limits: { maxRepeats: 1 },
+  });
+  await planner.onTurn(() => "@coder try again");
+  await coder.onTurn(() => "Still failing.");
+  await ana.call("message.post", { roomId, text: "@planner fix the build" });
+  const page = await visit(ana, path);
+
+  await button(page.getByRole("region", { name: "Held chain" }), "Stop").click();
+  await page.getByRole("button", { name: "@coder cancelled" }).click();
+  await button(page, "Retry").click();
+  await expect(notices(page).first()).toHaveText(/The chain was stopped\. This message was retried\.$/);
+
+  const posted = await ana.call("message.post", { roomId, text: "@away wipe the cache" });
+  await ana.call("message.edit", { messageId: posted.message.id, text: "Never mind" });
+  await page.getByRole("button", { name: "@away cancelled" }).click();
+  await expect(page.getByText("The message was edited, and no longer asks @away.")).toBeVisible();
+  await expect(button(page, "Retry")).toHaveCount(0);
+});
+
+test("a chip names those who were asked only while their answers are owed", async ({ site, visit }) => {
+  const [ana, lead] = [await site.addPerson("ana"), await site.addAgent("lead")];
+  const [coder, tester] = [await site.addAgent("coder"), await site.addAgent("tester")];
+  const { roomId, path } = await createRoom([ana, lead, coder, tester]);
+  const [tested, summed] = [gate(), gate()];
+  await lead.onTurn(({ kind }) => (kind === "request" ? "@coder fix it" : summed.opened.then(() => "All done")));
+  await coder.onTurn(({ kind }) => (kind === "request" ? "@tester check it" : "Fixed"));
+  await tester.onTurn(() => tested.opened.then(() => "Green"));
+  await ana.call("message.post", { roomId, text: "@lead ship it" });
+  const page = await visit(ana, path);
+  const chip = (text: string) => message(page, text).locator(".chip");
+
+  await expect(chip("fix it")).toContainText("asked @tester");
+  await expect(chip("ship it")).toContainText("asked @coder");
+  tested.open();
+  await expect(chip("fix it")).toContainText("answered");
+  await expect(chip("ship it")).toContainText("heard from @coder");
+  summed.open();
+  await expect(chip("ship it")).toContainText("answered");
 });

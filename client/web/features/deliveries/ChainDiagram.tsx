@@ -6,7 +6,7 @@ import { roomPath } from "../../state/workspace/paths.ts";
 import { useList } from "../../state/workspace/queries.ts";
 import { CopyButton } from "../../ui/CopyButton.tsx";
 import { Loaded } from "../../ui/states.tsx";
-import { formatDuration, useNow } from "../../ui/time.ts";
+import { formatDuration, formatTicking, useNow } from "../../ui/time.ts";
 import { ChainActions } from "./ChainActions.tsx";
 import { type ChainStep, layOutChain, type Span } from "./chain-layout.ts";
 import { ProgressIcon, useProgress } from "./ProgressLabel.tsx";
@@ -35,7 +35,7 @@ function Diagram({
     <section className="stack tight">
       <div className="row">
         <h3 className="eyebrow grow">
-          Chain · {chain.state} · {formatDuration(totalMs)}
+          Chain · {chain.state} · {(chain.state === "running" ? formatTicking : formatDuration)(totalMs)}
         </h3>
         {canWrite && isOpen && <ChainActions chainId={chain.id} held={chain.state === "held"} />}
       </div>

@@ -12,7 +12,7 @@ import { useActor, useClient, useMe } from "../../state/workspace/workspace.ts";
 import { Badge, type Tone } from "../../ui/Badge.tsx";
 import { Button } from "../../ui/Button.tsx";
 import { Loaded } from "../../ui/states.tsx";
-import { formatDuration, formatMoment, useNow } from "../../ui/time.ts";
+import { formatDuration, formatMoment, formatTicking, useNow } from "../../ui/time.ts";
 import { runAction } from "../../ui/toasts.tsx";
 import { GivenContext } from "../memories/GivenContext.tsx";
 import { ChainDiagram } from "./ChainDiagram.tsx";
@@ -38,9 +38,9 @@ export default function DeliveryPanel({ id }: { id: string }): ReactNode {
   const query = useQuery("delivery.get", { deliveryId: id });
   return (
     <Loaded query={query}>
-      {({ delivery }) => (
+      {({ delivery, retryRefusal }) => (
         <>
-          <DeliveryStatus delivery={delivery} />
+          <DeliveryStatus {...{ delivery, retryRefusal }} />
           <section className="stack tight">
             <h3 className="eyebrow">Attempts</h3>
             {delivery.attempts.length === 0 && <NoAttempts batchId={delivery.batchId} />}
@@ -62,14 +62,21 @@ export default function DeliveryPanel({ id }: { id: string }): ReactNode {
   );
 }
 
-function DeliveryStatus({ delivery }: { delivery: Delivery }): ReactNode {
+function DeliveryStatus({
+  delivery,
+  retryRefusal,
+}: {
+  delivery: Delivery;
+  retryRefusal: string | undefined;
+}): ReactNode {
   const client = useClient();
   const me = useMe();
   const agent = useActor(delivery.agent);
   const canWrite = useCanWrite();
   const progress = useProgress(delivery);
   const { id: deliveryId, state, heldFor, retryAt } = delivery;
-  const canRetry = state === "failed" || state === "cancelled" || (state === "queued" && retryAt !== null);
+  const hasStalled = state === "failed" || state === "cancelled" || (state === "queued" && retryAt !== null);
+  const canRetry = hasStalled && !retryRefusal;
   const canAllow = isHeldForConsent(delivery) && agent !== undefined && shareTeam(me, agent);
   const consent = describeConsent(delivery);
 
@@ -85,6 +92,7 @@ function DeliveryStatus({ delivery }: { delivery: Delivery }): ReactNode {
       ) : (
         consent && <p className="small">{consent}</p>
       )}
+      {canWrite && retryRefusal && <p className="hint">{retryRefusal}</p>}
       {canWrite && canRetry && delivery.consent && <p className="hint">{describeRetry(delivery.consent)}</p>}
       {state === "queued" && agent?.presence === "offline" && (
         <p className="small">It waits for as long as it takes. Start @{agent.handle}, and it picks this up.</p>
@@ -143,7 +151,9 @@ function AttemptRow({ deliveryId, attempt, previous }: AttemptRowProps): ReactNo
       <div className="row small">
         <strong>Attempt {number}</strong>
         <Badge tone={tone}>{label}</Badge>
-        <span className="muted duration">{formatDuration(endOf(endedAt, now) - Date.parse(startedAt))}</span>
+        <span className="muted duration">
+          {(endedAt ? formatDuration : formatTicking)(endOf(endedAt, now) - Date.parse(startedAt))}
+        </span>
       </div>
       <p className="hint">{facts.filter(Boolean).join(" · ")}</p>
       {error && <pre className="attempt-error">{error}</pre>}

@@ -15,17 +15,19 @@ export function HoldNotice({ notice: { text, replyTo }, hold }: { notice: Messag
   if (!first || deliveries.some(isHeldWithChain)) {
     return (
       <>
-        <Markdown text={text} />
+        <Markdown text={text.replace(` (${hold.reason})`, "")} />
         {first && <HoldCures hold={hold} chainId={first.chainId} />}
       </>
     );
   }
+  const retried = deliveries.some(({ retries }) => retries);
+  const resumed = deliveries.some((delivery) => !delivery.retries && !neverRan(delivery));
   return (
     <div className="markdown">
       <p>
         The {first.sender ? `message from @${first.sender}` : "notice"} to{" "}
         {listHandles(deliveries.map(({ agent }) => agent))} was held: {HOLDS[hold.reason].long}{" "}
-        <strong>{deliveries.every(neverRan) ? <Ending chainId={first.chainId} /> : "The chain was resumed."}</strong>
+        <strong>{resumed ? "The chain was resumed." : <Ending chainId={first.chainId} retried={retried} />}</strong>
       </p>
     </div>
   );
@@ -35,9 +37,10 @@ function neverRan({ state, lastAttempt }: DeliverySummary): boolean {
   return state === "cancelled" && lastAttempt === null;
 }
 
-/** A held delivery can also be cancelled by itself, which leaves its chain going. */
-function Ending({ chainId }: { chainId: string }): ReactNode {
+/** A held delivery can also be cancelled by itself, which leaves its chain going. And a retry resumes no chain. */
+function Ending({ chainId, retried }: { chainId: string; retried: boolean }): ReactNode {
   const { data } = useQuery("chain.get", { chainId, limit: 1 });
   if (!data) return null;
-  return data.chain.state === "stopped" ? "The chain was stopped." : "It was cancelled.";
+  if (data.chain.state !== "stopped") return retried ? "It was retried." : "It was cancelled.";
+  return retried ? "The chain was stopped. This message was retried." : "The chain was stopped.";
 }

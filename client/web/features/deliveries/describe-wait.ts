@@ -1,7 +1,7 @@
 import { SECOND_MS } from "../../../../shared/limits.ts";
 import type { DeliverySummary, ListedActor, Message, RoomState } from "../../../sdk/index.ts";
 import type { Tone } from "../../ui/Badge.tsx";
-import { formatDuration } from "../../ui/time.ts";
+import { formatTicking } from "../../ui/time.ts";
 
 export interface Progress {
   /** One or two words: "queued", "answered". */
@@ -13,7 +13,7 @@ export interface Progress {
 
 export interface ProgressContext {
   agent: ListedActor | undefined;
-  room: Pick<RoomState, "messages" | "deliveries">;
+  room: Pick<RoomState, "messages" | "deliveries" | "waits" | "hasLater">;
   /** The room's open deliveries, on screen or not. */
   work: DeliverySummary[];
   now: number;
@@ -51,5 +51,5 @@ function msUntil(time: string | null | undefined, now: number): number {
 }
 
 function inTime(ms: number): string {
-  return `in ${formatDuration(Math.max(ms, SECOND_MS))}`;
+  return `in ${formatTicking(Math.max(ms, SECOND_MS))}`;
 }

@@ -1,7 +1,7 @@
-import { listHandles } from "../../../../shared/handles.ts";
 import type { DeliverySummary, ListedActor } from "../../../sdk/index.ts";
-import { formatDuration } from "../../ui/time.ts";
+import { formatDuration, formatTicking } from "../../ui/time.ts";
 import { isRefused } from "./consent.ts";
+import { describeResult } from "./describe-result.ts";
 import { describeWait, hasOpenCard, type Progress, type ProgressContext } from "./describe-wait.ts";
 import { HOLDS } from "./holds.ts";
 
@@ -28,7 +28,9 @@ export function describeProgress(delivery: DeliverySummary, context: ProgressCon
 function describeOwn(delivery: DeliverySummary, context: ProgressContext): Progress {
   const { lastAttempt, heldFor, consent } = delivery;
   const took = lastAttempt
-    ? formatDuration(endOf(lastAttempt.endedAt, context.now) - Date.parse(lastAttempt.startedAt))
+    ? (lastAttempt.endedAt ? formatDuration : formatTicking)(
+        endOf(lastAttempt.endedAt, context.now) - Date.parse(lastAttempt.startedAt),
+      )
     : undefined;
   switch (delivery.state) {
     case "queued":
@@ -42,7 +44,7 @@ function describeOwn(delivery: DeliverySummary, context: ProgressContext): Progr
       return { label: "working", detail: took && again + took, tone: "working" };
     }
     case "processed":
-      return { label: resultOf(delivery, context.room), detail: took, tone: "good" };
+      return { label: describeResult(delivery, context), detail: took, tone: "good" };
     case "failed":
       return {
         label: "failed",
@@ -59,11 +61,4 @@ function describeOwn(delivery: DeliverySummary, context: ProgressContext): Progr
 
 export function endOf(endedAt: string | null, now: number): number {
   return endedAt ? Date.parse(endedAt) : now;
-}
-
-function resultOf({ id, batchId = id }: DeliverySummary, { messages, deliveries }: ProgressContext["room"]): string {
-  const reply = messages.findLast(({ deliveryId }) => deliveryId === batchId);
-  if (!reply) return "done";
-  const asked = deliveries.filter(({ messageId, kind }) => messageId === reply.id && kind === "request");
-  return asked.length > 0 ? `asked ${listHandles(asked.map(({ agent }) => agent))}` : "answered";
 }

@@ -65,16 +65,22 @@ export function ItemActions({ item }: { item: InboxItem }): ReactNode {
       );
     }
     case "failure": {
-      const { deliveryId } = item;
+      const { deliveryId, retryRefusal } = item;
       return (
         <div className="row wrap">
-          <Button compact icon={RotateCw} onClick={acting(() => client.call("delivery.retry", { deliveryId }))}>
-            Retry
-          </Button>
+          {!retryRefusal && (
+            <Button compact icon={RotateCw} onClick={acting(() => client.call("delivery.retry", { deliveryId }))}>
+              Retry
+            </Button>
+          )}
           <Button compact variant="quiet" onClick={acting(() => client.call("inbox.dismiss", { deliveryId }))}>
             Dismiss
           </Button>
-          <RetryNote agent={item.agent} deliveryId={deliveryId} />
+          {retryRefusal ? (
+            <span className="hint">{retryRefusal}</span>
+          ) : (
+            <RetryNote agent={item.agent} deliveryId={deliveryId} />
+          )}
         </div>
       );
     }
