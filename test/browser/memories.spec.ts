@@ -1,6 +1,6 @@
 import type { Locator, Page } from "@playwright/test";
 import { DAY_MS } from "../../shared/limits.ts";
-import { createRoom, expect, expectAccessible, message, say, test } from "./fixtures.ts";
+import { button, createRoom, expect, expectAccessible, message, say, test } from "./fixtures.ts";
 
 async function choose(page: Page, card: Locator, action: string) {
   await card.getByRole("button", { name: "Actions for this Memory" }).click();
@@ -140,4 +140,54 @@ test("an attempt shows what its agent was given, but not the agent's private Mem
   await expect(page.locator(".given")).toContainText(/runs on Debian.*green yesterday.*1 item that you cannot read/);
   await expect(page.getByText("A build secret")).toHaveCount(0);
   await expectAccessible(page);
+});
+
+test("a team's Memory in a room of two teams stays in sight, and says who gets it", async ({ site, visit }) => {
+  await site.admin.call("team.create", { name: "Sales" });
+  const [ana, bo] = [await site.addPerson("ana", { teams: ["Sales"] }), await site.addPerson("bo")];
+  const page = await visit(ana, `${(await createRoom([ana, bo])).path}?panel=memories`);
+  const dialog = page.getByRole("dialog");
+
+  await button(page, "Add").click();
+  await dialog.getByLabel("What to remember").fill("Discounts end at 20%");
+  await dialog.getByLabel("Who can read it").selectOption("Only you");
+  await expect(dialog).toContainText("No agent gets a Memory that only you can read");
+  await dialog.getByLabel("Who can read it").selectOption("The team Sales");
+  await expect(dialog).toContainText(/@bo is not in Sales.*in rooms where everyone is in Sales/);
+  await button(dialog, "Remember").click();
+
+  await expect(page.getByRole("region", { name: "Team Sales, not recalled here" })).toContainText(
+    /@bo is not in Sales.*Discounts end at 20%/,
+  );
+  await expectAccessible(page);
+});
+
+test("a named Memory keeps its source through an edit, and its name through a replacement", async ({ site, visit }) => {
+  const ana = await site.addPerson("ana");
+  const { roomId, path } = await createRoom([ana]);
+  const sourceMessageId = (await ana.call("message.post", { roomId, text: "We ship on Thursdays" })).message.id;
+  const named = { scope: "room", roomId, name: "ship day" } as const;
+  await ana.call("memory.save", { ...named, text: "Thursday", sourceMessageId });
+  const page = await visit(ana, `${path}?panel=memories`);
+  const [card, dialog] = [page.locator("article.memory"), page.getByRole("dialog")];
+  const current = async () => (await ana.call("memory.get", named)).memory;
+  async function write(action: string, text: string) {
+    await choose(page, card, action);
+    await dialog.getByLabel("What to remember").fill(text);
+  }
+
+  await write("Edit", "Friday");
+  await button(dialog, "Save").click();
+  await expect(card).toContainText(/Friday.*version 2 · source/s);
+
+  await write("Replace", "Monday");
+  await button(dialog, "Remember").click();
+  await expect(card).toHaveText([/ship day.*Monday/]);
+
+  await write("Edit", "Tuesday");
+  await ana.call("memory.save", { ...named, text: "Sunday", supersedes: (await current()).id });
+  await button(dialog, "Save").click();
+  await expect(dialog.getByRole("alert")).toContainText('changed it meanwhile, to: "Sunday"');
+  await button(dialog, "Save").click();
+  await expect(card).toHaveText([/ship day.*Tuesday/]);
 });

@@ -19,11 +19,13 @@ interface ContentFieldsProps {
   bind(name: keyof Content): TextBinding;
   /** It has an expiry now, which can be left as it is. */
   expires?: boolean;
+  /** This person may not set its expiry. */
+  keepsExpiry?: boolean;
   children?: ReactNode;
   more?: ReactNode;
 }
 
-export function ContentFields({ bind, expires, children, more }: ContentFieldsProps): ReactNode {
+export function ContentFields({ bind, expires, keepsExpiry, children, more }: ContentFieldsProps): ReactNode {
   const [hasValue] = useState(bind("value").value !== "");
   const keep: Record<string, string> = expires
     ? { same: "As it is", never: "No limit of its own" }
@@ -42,7 +44,7 @@ export function ContentFields({ bind, expires, children, more }: ContentFieldsPr
             <TextField label="Tags" placeholder="release, billing" {...bind("tags")} />
             <TextField label="About" {...bind("subject")} />
           </div>
-          <Select label="Keep it for" options={{ ...keep, ...KEEP_DAYS }} {...bind("keep")} />
+          {!keepsExpiry && <Select label="Keep it for" options={{ ...keep, ...KEEP_DAYS }} {...bind("keep")} />}
           {more}
           <TextArea label="Value" hint="JSON, for programs." spellCheck={false} {...bind("value")} />
         </div>

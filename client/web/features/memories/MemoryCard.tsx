@@ -1,6 +1,6 @@
 import { History, Pencil, Pin, PinOff, Replace, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Memory } from "../../../sdk/index.ts";
+import { hasCode, type Memory } from "../../../sdk/index.ts";
 import { useQuery } from "../../state/workspace/queries.ts";
 import { useClient } from "../../state/workspace/workspace.ts";
 import { confirmThen, openDialog } from "../../ui/Dialog.tsx";
@@ -10,16 +10,12 @@ import { Loaded } from "../../ui/states.tsx";
 import { MemoryBadges, MemoryBody } from "./MemoryBody.tsx";
 import { openMemoryEditor } from "./MemoryEditor.tsx";
 import { openNewMemory } from "./MemoryForm.tsx";
+import { useMemoryRights } from "./rights.ts";
 
-interface MemoryCardProps {
-  memory: Memory;
-  readOnly: boolean;
-}
-
-export function MemoryCard({ memory, readOnly }: MemoryCardProps): ReactNode {
+export function MemoryCard({ memory }: { memory: Memory }): ReactNode {
   const client = useClient();
-  const { id: memoryId, pinned, supersededBy } = memory;
-  const canChange = !readOnly && supersededBy === null;
+  const { id: memoryId, pinned } = memory;
+  const { mayChange, mayReplace, mayForget } = useMemoryRights(memory);
   const forget = (): void => {
     const text = "It is erased for everyone, with all its versions, and agents no longer recall it.";
     confirmThen({ title: "Forget this Memory?", text, action: "Forget" }, () =>
@@ -33,19 +29,19 @@ export function MemoryCard({ memory, readOnly }: MemoryCardProps): ReactNode {
         <Menu
           label="Actions for this Memory"
           items={[
-            canChange && { label: "Edit", icon: Pencil, run: () => openMemoryEditor(memory) },
-            canChange && {
+            mayChange && { label: "Edit", icon: Pencil, run: () => openMemoryEditor(memory) },
+            mayChange && {
               label: pinned ? "Unpin" : "Pin",
               icon: pinned ? PinOff : Pin,
               run: () => client.call("memory.pin", { memoryId, pinned: !pinned }),
             },
-            canChange && { label: "Replace", icon: Replace, run: () => openNewMemory({ replaces: memory }) },
+            mayReplace && { label: "Replace", icon: Replace, run: () => openNewMemory({ replaces: memory }) },
             {
               label: "History",
               icon: History,
               run: () => openDialog("History", () => <MemoryHistory memory={memory} />),
             },
-            (!readOnly || memory.createdBy === client.actor.handle) && {
+            mayForget && {
               label: "Forget",
               icon: Trash2,
               danger: true,
@@ -70,7 +66,8 @@ function MemoryHistory({ memory }: { memory: Memory }): ReactNode {
 
 function Replacement({ memoryId }: { memoryId: string }): ReactNode {
   const query = useQuery("memory.get", { memoryId });
-  if (query.error) return <p className="muted small">It was replaced by a Memory that is now forgotten.</p>;
+  if (hasCode(query.error, "not_found"))
+    return <p className="muted small">It was replaced by a Memory that is now forgotten.</p>;
   return <Loaded query={query}>{({ memory }) => <Version title="Replaced by" memory={memory} />}</Loaded>;
 }
 

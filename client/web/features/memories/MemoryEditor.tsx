@@ -6,7 +6,8 @@ import { EditForm } from "../../ui/EditForm.tsx";
 import { applyEdits, type Edits } from "../../ui/edits.ts";
 import { ContentFields } from "./ContentFields.tsx";
 import { assertHasContent, type Content, toChanges, toContent } from "./content.ts";
-import { useLatest } from "./latest.ts";
+import { readCurrent, useLatest } from "./latest.ts";
+import { useMemoryRights } from "./rights.ts";
 
 /** The fields in which saving would wipe out what someone else wrote. Tags are merged. */
 const WRITTEN = ["text", "value", "subject", "kind"] as const;
@@ -18,26 +19,27 @@ export function openMemoryEditor(memory: Memory): void {
 function MemoryEditor({ opened, close }: { opened: Memory; close(): void }): ReactNode {
   const client = useClient();
   const memory = useLatest(opened);
-  const [warnedOfVersion, setWarnedOfVersion] = useState<number>();
+  const { mayReplace } = useMemoryRights(memory);
+  const [warnedOf, setWarnedOf] = useState<string>();
 
   async function save(edits: Edits<Content>): Promise<void> {
-    const memoryId = memory.id;
-    const { memory: latest } = await client.call("memory.get", { memoryId });
+    const latest = await readCurrent(client, memory.id);
+    const { id: memoryId, version } = latest;
     const now = toContent(latest);
     assertHasContent(applyEdits(now, edits));
     const clash = WRITTEN.find((name) => edits[name] && edits[name].from !== now[name]);
-    if (clash && warnedOfVersion !== latest.version) {
-      setWarnedOfVersion(latest.version);
+    if (clash && warnedOf !== `${memoryId} ${version}`) {
+      setWarnedOf(`${memoryId} ${version}`);
       throw new Error(
         `@${latest.author} changed it meanwhile, to: "${now[clash].slice(0, 300)}". Save again to replace that.`,
       );
     }
-    await client.call("memory.update", { memoryId, ...toChanges(edits, latest), expectedVersion: latest.version });
+    await client.call("memory.update", { memoryId, ...toChanges(edits, latest), expectedVersion: version });
     close();
   }
   return (
     <EditForm saved={toContent(memory)} submit="Save" onSave={save} onCancel={close}>
-      {(form) => <ContentFields bind={form.text} expires={memory.expiresAt !== null} />}
+      {(form) => <ContentFields bind={form.text} expires={memory.expiresAt !== null} keepsExpiry={!mayReplace} />}
     </EditForm>
   );
 }

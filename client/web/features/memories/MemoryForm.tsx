@@ -1,14 +1,18 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
+import { refuseField } from "../../../../shared/errors.ts";
 import type { Memory, MemoryScope, RoomcallError } from "../../../sdk/index.ts";
+import { useRoomActors } from "../../state/workspace/reach.ts";
 import { useClient, useMe } from "../../state/workspace/workspace.ts";
 import { openDialog } from "../../ui/Dialog.tsx";
 import { useEditing } from "../../ui/editing.ts";
 import { type FieldReader, Form } from "../../ui/Form.tsx";
 import { Checkbox, Select, TextField } from "../../ui/fields.tsx";
+import { Notice } from "../../ui/Notice.tsx";
 import { toast } from "../../ui/toasts.tsx";
 import { ContentFields } from "./ContentFields.tsx";
 import { assertHasContent, toChanges, toContent } from "./content.ts";
 import { useLatest } from "./latest.ts";
+import { describePin, describeUnrecalled } from "./recall.ts";
 import { openSimilarMemories } from "./SimilarMemories.tsx";
 
 /** What a new Memory starts from. With `replaces`, it takes that one's place, name and filing. */
@@ -34,9 +38,13 @@ function NewMemory({ initial, close }: { initial: InitialValues; close(): void }
     ...Object.fromEntries(useMe().teams.map((team) => [`team:${team}`, `The team ${team}`])),
     workspace: "Everyone in the workspace",
   };
+  const [chosen, setChosen] = useState(roomId ? "room" : "private");
+  const [scope, team = null] = chosen.split(/:(.*)/s) as [MemoryScope, string?];
+  const members = useRoomActors(roomId) ?? [];
+  const unrecalled = team === null ? undefined : describeUnrecalled(team, members);
+
   async function save(field: FieldReader): Promise<void> {
     assertHasContent(form.values);
-    const [scope, team] = field("readers").split(/:(.*)/s) as [MemoryScope, string?];
     const place = replaces
       ? {
           scope: replaces.scope,
@@ -60,7 +68,7 @@ function NewMemory({ initial, close }: { initial: InitialValues; close(): void }
     };
     const { memory, created, similar } = await client.call("memory.save", input).catch((error: RoomcallError) => {
       throw needsNewName && !error.details?.supersededBy && error.code === "conflict"
-        ? new Error(`A Memory is already named "${name}". Edit that one, or choose another name.`)
+        ? refuseField("conflict", "name", `A Memory is already named “${name}”. Edit that one, or choose another name.`)
         : error;
     });
     toast(created ? "Remembered" : "That was already remembered");
@@ -80,9 +88,17 @@ function NewMemory({ initial, close }: { initial: InitialValues; close(): void }
           />
         }
       >
-        {!replaces && <Select label="Who can read it" name="readers" options={readers} />}
+        {!replaces && (
+          <Select
+            label="Who can read it"
+            options={readers}
+            value={chosen}
+            onChange={(event) => setChosen(event.target.value)}
+          />
+        )}
       </ContentFields>
-      <Checkbox label="Pin it" hint="Agents get it in every turn, whatever they are asked." {...form.tick("pinned")} />
+      {unrecalled && <Notice tone="attention">{unrecalled}</Notice>}
+      <Checkbox label="Pin it" hint={describePin(replaces ?? { scope, team })} {...form.tick("pinned")} />
     </Form>
   );
 }

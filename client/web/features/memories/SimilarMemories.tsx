@@ -6,6 +6,7 @@ import { Button } from "../../ui/Button.tsx";
 import { openDialog } from "../../ui/Dialog.tsx";
 import { runAction, toast } from "../../ui/toasts.tsx";
 import { MemoryBody } from "./MemoryBody.tsx";
+import { useMemoryRights } from "./rights.ts";
 
 interface SimilarProps {
   saved: Memory;
@@ -33,14 +34,7 @@ function SimilarMemories({ saved, similar, close }: SimilarProps & { close(): vo
     <div className="stack">
       <p className="muted">Yours is saved. Agents no longer recall a Memory that it replaces.</p>
       {similar.map((old) => (
-        <article key={old.id} className="card memory">
-          <MemoryBody memory={old} />
-          <div className="row memory-choice">
-            <Button icon={Replace} onClick={() => runAction(() => replace(old))}>
-              Replace this one
-            </Button>
-          </div>
-        </article>
+        <Candidate key={old.id} memory={old} onReplace={() => runAction(() => replace(old))} />
       ))}
       <div className="row">
         <Button variant="primary" onClick={close}>
@@ -48,5 +42,23 @@ function SimilarMemories({ saved, similar, close }: SimilarProps & { close(): vo
         </Button>
       </div>
     </div>
+  );
+}
+
+function Candidate({ memory, onReplace }: { memory: Memory; onReplace(): void }): ReactNode {
+  const { mayReplace } = useMemoryRights(memory);
+  return (
+    <article className="card memory">
+      <MemoryBody memory={memory} />
+      <div className="row memory-choice">
+        {mayReplace ? (
+          <Button icon={Replace} onClick={onReplace}>
+            Replace this one
+          </Button>
+        ) : (
+          <p className="hint">Only @{memory.createdBy}, who saved it, or an admin can replace it.</p>
+        )}
+      </div>
+    </article>
   );
 }

@@ -1,3 +1,4 @@
+import { refuseField } from "../../../../shared/errors.ts";
 import { DAY_MS } from "../../../../shared/limits.ts";
 import type { Input, Memory, MemoryKind } from "../../../sdk/index.ts";
 import { type Edits, ifEdited, mergeList } from "../../ui/edits.ts";
@@ -25,7 +26,7 @@ export function toChanges(edits: Edits<Content>, now: Memory | undefined): Omit<
 }
 
 export function assertHasContent({ text, value }: Content): void {
-  if (text.trim() === "" && value.trim() === "") throw new Error("Write what to remember.");
+  if (text.trim() === "" && value.trim() === "") throw refuseField("invalid", "text", "Write what to remember.");
 }
 
 function splitTags(text: string): string[] {
@@ -39,6 +40,6 @@ function parseValue(text: string): unknown {
   try {
     return text.trim() === "" ? null : JSON.parse(text);
   } catch {
-    throw new Error('The value must be JSON, such as {"step": 2}.');
+    throw refuseField("invalid", "value", 'must be JSON, such as {"step": 2}.');
   }
 }
