@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { importHandoff } from "../../client/sdk/index.ts";
-import { createRoom, expect, expectAccessible, test } from "./fixtures.ts";
+import { button, createRoom, expect, expectAccessible, test } from "./fixtures.ts";
 
 const SQL = "SELECT sku,\n  on_hand AS available\nFROM stock\n";
 const RECORD = { objective: "Fix the inventory report", nextAction: "Correct the query" };
@@ -158,4 +158,44 @@ test("HAND-3: a reassignment is the room owner's offer, and she reads why it was
   await expectAccessible(sender);
   await sender.getByRole("button", { name: "Dismiss" }).click();
   await expect(sender.getByText("Nothing needs you")).toBeVisible();
+});
+
+test("a handoff's page shows its messages' files, its changes in their order, and its purge", async ({
+  site,
+  visit,
+}) => {
+  const [ana, bo] = [await site.addPerson("ana"), await site.addPerson("bo")];
+  const { roomId } = await createRoom([ana]);
+  const { file } = await ana.call("file.create", { roomId, name: "stock.sql", text: SQL });
+  await ana.call("message.post", { roomId, text: "The numbers are off", files: [file.id] });
+  const { handoff, revision } = await ana.call("handoff.create", { roomId, title: "Report", to: "bo", record: RECORD });
+  const handoffId = handoff.id;
+  await bo.call("handoff.accept", { handoffId });
+  await bo.call("handoff.grant", { handoffId, handle: "ana", access: "write" });
+  const page = await visit(bo, `/handoffs/${handoffId}?view=snapshot`);
+
+  await page.getByRole("list", { name: "Attached files" }).getByRole("link", { name: "stock.sql" }).click();
+  await expect(page.locator(".handoff-code")).toContainText("on_hand AS available");
+
+  await button(page, "Continue").click();
+  await page.getByLabel("Objective", { exact: true }).fill("Fix both reports");
+  await ana.call("handoff.continue", { handoffId, expectedRevisionId: revision.id, record: { nextAction: "Ship it" } });
+  const changes = /- Correct the query.*\+ Ship it/s;
+  await expect(page.getByRole("region", { name: "Changed meanwhile" })).toContainText(changes);
+  await expectAccessible(page);
+  await button(page, "Save as revision 3").click();
+  await expect(page.getByRole("dialog")).toBeHidden();
+  expect((await bo.call("handoff.get", { handoffId })).revision.record).toMatchObject({
+    objective: { summary: "Fix both reports" },
+    nextAction: { summary: "Ship it" },
+  });
+
+  await page.goto(`/handoffs/${handoffId}?view=changes&revision=${revision.id}`);
+  await expect(page.getByText("from revision 1 to revision 2")).toBeVisible();
+  await expect(page.getByRole("main")).toContainText(changes);
+
+  await site.admin.call("handoff.purge", { handoffId });
+  await expect(page.getByRole("heading", { name: "This handoff was purged" })).toBeVisible();
+  await expect(page.getByRole("list", { name: "Audit trail" })).toContainText("@admin purged it");
+  await expectAccessible(page);
 });

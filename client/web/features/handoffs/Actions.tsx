@@ -10,6 +10,7 @@ import { ContinueForm } from "./ContinueForm.tsx";
 import { openFormDialog } from "./form-dialog.tsx";
 import { ActorSelect } from "./forms.tsx";
 import { useCanManage, useHandoff } from "./handoff-context.ts";
+import { NewerRevision } from "./NewerRevision.tsx";
 
 export function Actions(): ReactNode {
   const client = useClient();
@@ -23,13 +24,13 @@ export function Actions(): ReactNode {
   const offer = (): void =>
     openFormDialog(
       { title: "Offer it to someone", submit: "Offer" },
-      <ActorSelect label="Receiver" without={handoff.owner} />,
+      <ActorSelect label="Receiver" roomId={handoff.roomId} without={handoff.owner} offers />,
       (field) => client.call("handoff.offer", { handoffId, to: field("handle") }),
     );
   const share = (): void => {
     const fields = (
       <>
-        <ActorSelect label="With" without={handoff.owner} />
+        <ActorSelect label="With" roomId={handoff.roomId} without={handoff.owner} />
         <Select label="Access" name="access" options={{ read: "Read and annotate", write: "Continue it too" }} />
       </>
     );
@@ -59,7 +60,14 @@ export function Actions(): ReactNode {
         <Button
           variant="primary"
           icon={FilePlus2}
-          onClick={() => openDialog("Continue this handoff", (close) => <ContinueForm {...{ open, close }} />)}
+          onClick={() =>
+            openDialog("Continue this handoff", (close) => (
+              <>
+                <NewerRevision since={revision} />
+                <ContinueForm {...{ open, close }} />
+              </>
+            ))
+          }
         >
           Continue
         </Button>

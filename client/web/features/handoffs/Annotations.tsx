@@ -1,6 +1,6 @@
 import { Check, MessageSquarePlus } from "lucide-react";
 import type { ReactNode } from "react";
-import { describeAnchor, describeAuthor } from "../../../../shared/handoff-brief.ts";
+import { describeAuthor } from "../../../../shared/handoff-brief.ts";
 import type { Anchor, Annotation } from "../../../sdk/index.ts";
 import { Avatar } from "../../components/actors/Avatar.tsx";
 import { Markdown } from "../../components/markdown/Markdown.tsx";
@@ -15,6 +15,7 @@ import { runAction } from "../../ui/toasts.tsx";
 import { openFormDialog } from "./form-dialog.tsx";
 import { useHandoff } from "./handoff-context.ts";
 import { RedactButton } from "./RedactButton.tsx";
+import { describePlace } from "./wording.ts";
 
 /** Gives the way to annotate the shown revision, or nothing to one who may not. */
 export function useAnnotate(): ((anchor?: Anchor) => void) | undefined {
@@ -29,7 +30,7 @@ export function useAnnotate(): ((anchor?: Anchor) => void) | undefined {
         {line && <TextField label="Up to line" name="endLine" type="number" min={line} defaultValue={line} required />}
       </>
     );
-    openFormDialog({ title: `Annotate ${describeAnchor(anchor ?? null)}`, submit: "Annotate" }, fields, (field) =>
+    openFormDialog({ title: `Annotate ${describePlace(anchor ?? null)}`, submit: "Annotate" }, fields, (field) =>
       client.call("handoff.annotate", {
         handoffId: open.handoff.id,
         revisionId: open.revision.id,
@@ -67,7 +68,7 @@ function AnnotationCard({ annotation }: { annotation: Annotation }): ReactNode {
           <strong>{describeAuthor(annotation)}</strong>
           <span className="muted">
             {" "}
-            on {describeAnchor(anchor)}, in revision {annotation.revision}
+            on {describePlace(anchor)}, in revision {annotation.revision}
           </span>
         </span>
         {resolvedIn !== null && <Badge tone="good">Resolved in revision {resolvedIn}</Badge>}

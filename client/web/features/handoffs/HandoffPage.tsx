@@ -1,3 +1,6 @@
+import { hasCode } from "../../../../shared/errors.ts";
+import { Purged } from "./Purged.tsx";
+import { describeRedacted } from "./wording.ts";
 import "./handoffs.css";
 import { ShieldAlert, ShieldCheck, ShieldQuestion } from "lucide-react";
 import type { ReactNode } from "react";
@@ -39,10 +42,11 @@ export default function HandoffPage(): ReactNode {
   const [params] = useSearchParams();
   const query = useQuery("handoff.get", { handoffId, revisionId: params.get("revision") ?? undefined });
   const open = query.data;
+  const isPurged = hasCode(query.error, "not_found") && query.error.details?.purged;
   return (
     <HandoffContext value={open}>
       <Page title={open?.handoff.title ?? "Handoff"} actions={open && <Actions />}>
-        <Loaded query={query}>{() => <Body />}</Loaded>
+        {isPurged ? <Purged handoffId={handoffId} /> : <Loaded query={query}>{() => <Body />}</Loaded>}
       </Page>
     </HandoffContext>
   );
@@ -75,9 +79,7 @@ function Body(): ReactNode {
         />
         <Offer />
         {revision.redacted.length > 0 && (
-          <Notice>
-            An admin redacted {revision.redacted.map(({ id }) => id).join(", ")}. The rest is as it was signed.
-          </Notice>
+          <Notice>An admin redacted {describeRedacted(revision.redacted)}. The rest is as it was signed.</Notice>
         )}
         <div className="handoff-views">
           <Choices label="View" options={labels} value={view} onChange={(next) => show("view", next)} />

@@ -10,11 +10,13 @@ import { Loaded } from "../../ui/states.tsx";
 import { formatMoment } from "../../ui/time.ts";
 import { runAction } from "../../ui/toasts.tsx";
 import { useCanManage, useHandoff } from "./handoff-context.ts";
+import { describeItem } from "./wording.ts";
 
 function describeDeed({ deed, subject, reason }: HandoffAuditEntry): string {
   const verb =
     { offered: "offered it to", withdrawn: "withdrew the offer to", continued: "wrote" }[deed as string] ?? deed;
-  return `${verb} ${subject ?? "it"}${reason ? `: ${reason}` : ""}`;
+  const what = deed === "redacted" && subject ? describeItem(subject) : subject;
+  return `${verb} ${what ?? "it"}${reason ? `: ${reason}` : ""}`;
 }
 
 export function History(): ReactNode {
@@ -22,7 +24,6 @@ export function History(): ReactNode {
   const { handoff, revision, grants } = useHandoff();
   const handoffId = handoff.id;
   const canManage = useCanManage();
-  const trail = useList("handoff.audit", { handoffId });
   return (
     <>
       <Section
@@ -57,24 +58,31 @@ export function History(): ReactNode {
           </ul>
         </Section>
       )}
-      <Section title="Audit trail">
-        <Loaded query={trail}>
-          {({ entries }) => (
-            <ul className="list handoff-trail" aria-label="Audit trail">
-              {entries.map((entry) => (
-                <li key={entry.id}>
-                  <span className="grow">
-                    <strong>{entry.actor ? `@${entry.actor}` : "The server"}</strong> {describeDeed(entry)}
-                  </span>
-                  <time className="hint" dateTime={entry.at}>
-                    {formatMoment(entry.at)}
-                  </time>
-                </li>
-              ))}
-            </ul>
-          )}
-        </Loaded>
-      </Section>
+      <AuditTrail handoffId={handoffId} />
     </>
+  );
+}
+
+export function AuditTrail({ handoffId }: { handoffId: string }): ReactNode {
+  const trail = useList("handoff.audit", { handoffId });
+  return (
+    <Section title="Audit trail">
+      <Loaded query={trail}>
+        {({ entries }) => (
+          <ul className="list handoff-trail" aria-label="Audit trail">
+            {entries.map((entry) => (
+              <li key={entry.id}>
+                <span className="grow">
+                  <strong>{entry.actor ? `@${entry.actor}` : "The server"}</strong> {describeDeed(entry)}
+                </span>
+                <time className="hint" dateTime={entry.at}>
+                  {formatMoment(entry.at)}
+                </time>
+              </li>
+            ))}
+          </ul>
+        )}
+      </Loaded>
+    </Section>
   );
 }

@@ -8,13 +8,18 @@ export function RecordFields({ form }: { form: Editing<RecordTexts> }): ReactNod
   return (
     <>
       <TextArea label="Objective" rows={2} required {...form.text("objective")} />
-      <TextArea label="Next action" rows={2} required {...form.text("next")} />
+      <TextArea label="Next action" rows={2} required {...form.text("next")} data-field="nextAction" />
       <details className="handoff-more">
         <summary>State, decisions and constraints</summary>
         <div className="stack">
-          <TextArea label="How to check the next action" rows={1} {...form.text("verification")} />
+          <TextArea
+            label="How to check the next action"
+            rows={1}
+            {...form.text("verification")}
+            data-field="nextAction.verification"
+          />
           <p className="hint">In the lists below, write one item on each line.</p>
-          <TextArea label="Done when" rows={2} {...form.text("criteria")} />
+          <TextArea label="Done when" rows={2} {...form.text("criteria")} data-field="objective.acceptanceCriteria" />
           {STATE_NAMES.map((name) => (
             <TextArea key={name} label={STATE_LABELS[name]} rows={2} {...form.text(name)} />
           ))}

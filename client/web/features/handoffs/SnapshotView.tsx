@@ -2,7 +2,7 @@ import { History } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { describeAuthor } from "../../../../shared/handoff-brief.ts";
 import { titleOfSource } from "../../../../shared/sources.ts";
-import type { SnapshotPage, SnapshotPart } from "../../../sdk/index.ts";
+import type { RoomFile, SnapshotPage, SnapshotPart } from "../../../sdk/index.ts";
 import { Markdown } from "../../components/markdown/Markdown.tsx";
 import { Section } from "../../components/page/Page.tsx";
 import { useQuery } from "../../state/workspace/queries.ts";
@@ -12,6 +12,7 @@ import { EmptyState, Loaded } from "../../ui/states.tsx";
 import { formatMoment } from "../../ui/time.ts";
 import { useHandoff } from "./handoff-context.ts";
 import { RedactButton } from "./RedactButton.tsx";
+import { SnapshotFiles } from "./SnapshotFiles.tsx";
 
 const PARTS: Record<SnapshotPart, string> = {
   messages: "Messages",
@@ -26,18 +27,20 @@ interface Row {
   who: string;
   detail: string;
   text?: string;
+  files?: RoomFile[] | undefined;
 }
 
 /** Only the part that was asked for has any. */
 function rowsOf({ messages, activities, memories, deliveries, members }: SnapshotPage, foreign: boolean): Row[] {
   const name = (author: string): string => describeAuthor({ author, foreign });
   return [
-    ...messages.map(({ id, author, source, createdAt, deletedAt, text }) => {
+    ...messages.map(({ id, author, source, createdAt, deletedAt, text, files }) => {
       return {
         id,
         who: author ? name(author) : (titleOfSource(source) ?? "Notice"),
         detail: deletedAt ? "deleted" : formatMoment(createdAt),
         text,
+        files,
       };
     }),
     ...activities.map(({ id, author, kind, tool, text }) => ({
@@ -99,11 +102,12 @@ function Pages({ part }: { part: SnapshotPart }): ReactNode {
       {({ nextCursor, redacted, foreign = false, ...page }) => (
         <>
           <ul className="list handoff-snapshot" aria-label={PARTS[part]}>
-            {rowsOf(page, foreign).map(({ id, who, detail, text }) => (
+            {rowsOf(page, foreign).map(({ id, who, detail, text, files }) => (
               <li key={id}>
                 <div className="grow">
                   <strong>{who}</strong> <span className="hint">{detail}</span>
                   {text && <Markdown text={text} />}
+                  {files && <SnapshotFiles files={files} />}
                 </div>
                 <RedactButton item={id} what="this item" />
               </li>

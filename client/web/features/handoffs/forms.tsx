@@ -1,10 +1,11 @@
+import { useMayMessage, useRoomActors } from "../../state/workspace/reach.ts";
 import "./handoffs.css";
 import type { ReactNode } from "react";
 import { navigate } from "wouter/use-browser-location";
 import type { RecordInput } from "../../../sdk/index.ts";
 import { handoffPath } from "../../state/workspace/paths.ts";
 import { useQuery } from "../../state/workspace/queries.ts";
-import { useActors, useClient } from "../../state/workspace/workspace.ts";
+import { useActors, useClient, useRooms } from "../../state/workspace/workspace.ts";
 import { useEditing } from "../../ui/editing.ts";
 import { type FieldReader, Form } from "../../ui/Form.tsx";
 import { Select, TextField } from "../../ui/fields.tsx";
@@ -12,10 +13,35 @@ import { Loaded } from "../../ui/states.tsx";
 import { RecordFields } from "./RecordFields.tsx";
 import { type Known, readRecord, toTexts } from "./record-fields.ts";
 
-export function ActorSelect({ label, without }: { label: string; without: string }): ReactNode {
-  const actors = [...useActors().values()].filter(({ handle, active }) => active && handle !== without);
-  const options = actors.map(({ handle, kind }) => [`@${handle}`, `@${handle} (${kind})`]);
-  return <Select label={label} name="handle" required options={{ "": "Choose…", ...Object.fromEntries(options) }} />;
+interface ActorSelectProps {
+  label: string;
+  /** The handoff's room, which may keep its handoffs inside. */
+  roomId: string | null;
+  without: string;
+  /** An offer goes to an agent in a direct room, which not everyone may open. */
+  offers?: boolean;
+}
+
+export function ActorSelect({ label, roomId, without, offers }: ActorSelectProps): ReactNode {
+  const closedRoom = useRooms().find(({ id, settings }) => id === roomId && !settings.handoffsMayLeave);
+  const members = useRoomActors(closedRoom?.id) ?? [];
+  const everyone = [...useActors().values()];
+  const mayMessage = useMayMessage();
+  const options = (closedRoom ? members : everyone)
+    .filter(
+      (actor) => actor.active && actor.handle !== without && (!offers || actor.kind === "person" || mayMessage(actor)),
+    )
+    .map(({ handle, kind }) => [`@${handle}`, `@${handle} (${kind})`]);
+  return (
+    <Select
+      label={label}
+      name="handle"
+      data-field={offers ? "to" : "handle"}
+      hint={closedRoom && "This room keeps its handoffs among its members."}
+      required
+      options={{ "": "Choose…", ...Object.fromEntries(options) }}
+    />
+  );
 }
 
 export function HandOffForm({ roomId, close }: { roomId: string; close(): void }): ReactNode {
@@ -51,7 +77,7 @@ function DraftForm({ roomId, title, known, close }: DraftFormProps): ReactNode {
     <Form submit="Hand off" onSubmit={send} onCancel={close}>
       <div className="field-pair">
         <TextField label="Title" name="title" defaultValue={title} required />
-        <ActorSelect label="Receiver" without={client.actor.handle} />
+        <ActorSelect label="Receiver" roomId={roomId} without={client.actor.handle} offers />
       </div>
       <RecordFields form={form} />
       <p className="hint">
