@@ -12,7 +12,7 @@ test("a person creates an agent, connects it with what the page gives, and looks
   await page.getByLabel("Handle").fill("no good");
   await page.getByLabel("Add it to a room").selectOption("Launch");
   await click(page, "Create agent");
-  await expect(page.getByRole("alert")).toContainText("handle");
+  await expect(page.getByRole("alert")).toContainText("“Handle” must have");
   await expectAccessible(page);
   await page.getByLabel("Handle").fill("Reviewer");
   await click(page, "Create agent");
@@ -122,4 +122,33 @@ test("a person makes and revokes a token of their own, and manages nothing of ot
   await expect(page.getByRole("main")).not.toContainText(/pricer|Invite/);
   await page.goto("/manage/agents/pricer");
   await expect(page.getByText("This is no agent of your teams")).toBeVisible();
+});
+
+test("a new token says whose it is, and whether anything has connected with it", async ({ site, visit }) => {
+  const ana = await site.addPerson("ana", { admin: true });
+  await site.addPerson("bo");
+  const scout = await site.addAgent("scout");
+  await scout.onTurn(() => new Promise(() => {}));
+  const { roomId } = await createRoom([ana, scout]);
+  await ana.call("message.post", { roomId, text: "@scout stay busy" });
+  const page = await visit(ana, "/manage/agents/scout");
+  async function makeToken(opener: string, submit: string) {
+    await click(page, opener);
+    await page.getByLabel("Where it will be used").fill("laptop");
+    await page.getByRole("dialog").getByRole("button", { name: submit }).click();
+  }
+
+  await makeToken("Rotate", "Rotate");
+  await expect(page.getByText("Waiting for @scout to connect with this token")).toBeVisible();
+  const token = /ROOMCALL_TOKEN=(\S+)/.exec(await page.locator(".connect pre").first().innerText())?.[1] ?? "";
+  await (await site.connect(token)).onTurn(() => "Here");
+  await expect(page.getByText("@scout is connected")).toBeVisible();
+  await ana.call("token.create", { handle: "scout", name: "elsewhere", revokeOthers: true });
+  await expect(page.locator(".connect")).toHaveCount(0);
+
+  await page.goto("/manage?tab=people");
+  await click(page, "Options for @bo");
+  await page.getByRole("menuitem", { name: "Tokens and sessions" }).click();
+  await makeToken("New token", "Create token");
+  await expect(page.getByRole("dialog", { name: "A new token for @bo" })).toContainText("acts as @bo.");
 });

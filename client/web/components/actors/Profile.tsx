@@ -1,5 +1,6 @@
 import { MessageSquare } from "lucide-react";
 import type { ReactNode } from "react";
+import { useMayMessage } from "../../state/workspace/reach.ts";
 import { openDirectRoom } from "../../state/workspace/room-actions.ts";
 import { useActor, useWorkspace } from "../../state/workspace/workspace.ts";
 import { Button } from "../../ui/Button.tsx";
@@ -15,6 +16,7 @@ export function openProfile(handle: string): void {
 function Profile({ handle, close }: { handle: string; close(): void }): ReactNode {
   const workspace = useWorkspace();
   const actor = useActor(handle);
+  const mayMessage = useMayMessage();
   if (!actor) return <p className="muted">They are not in the directory yet. Try again in a moment.</p>;
 
   const role = actor.kind === "agent" ? "Agent" : actor.admin ? "Admin" : "Person";
@@ -36,7 +38,7 @@ function Profile({ handle, close }: { handle: string; close(): void }): ReactNod
       {actor.kind === "agent" && actor.takesWorkFrom === "team" && (
         <p className="muted small">Work from other teams waits until someone on its team allows it.</p>
       )}
-      {actor.active && handle !== workspace.client.actor.handle && (
+      {mayMessage(actor) && (
         <Button icon={MessageSquare} onClick={write}>
           Message directly
         </Button>

@@ -1,3 +1,4 @@
+import { useMayMessage } from "../../state/workspace/reach.ts";
 import "./directory.css";
 import { MessageSquare, SearchX } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
@@ -7,7 +8,7 @@ import { Page } from "../../components/page/Page.tsx";
 import { RoomRow } from "../../components/rooms/RoomRow.tsx";
 import { useList } from "../../state/workspace/queries.ts";
 import { openDirectRoom } from "../../state/workspace/room-actions.ts";
-import { useActors, useMe, useRooms, useWorkspace } from "../../state/workspace/workspace.ts";
+import { useActors, useRooms, useWorkspace } from "../../state/workspace/workspace.ts";
 import { IconButton } from "../../ui/Button.tsx";
 import { Choices } from "../../ui/fields.tsx";
 import { bestMatches } from "../../ui/matches.ts";
@@ -82,7 +83,7 @@ function Rooms({ query }: { query: string }): ReactNode {
 
 function Actors({ kind, query }: { kind: ListedActor["kind"]; query: string }): ReactNode {
   const workspace = useWorkspace();
-  const me = useMe();
+  const mayMessage = useMayMessage();
   useEffect(workspace.actors.refreshSoon, []);
   const active = [...useActors().values()].filter((actor) => actor.kind === kind && actor.active);
   const matches = bestMatches(active, query, (actor) => [
@@ -91,17 +92,20 @@ function Actors({ kind, query }: { kind: ListedActor["kind"]; query: string }): 
     actor.description,
     ...actor.teams,
   ]);
-  const rows = matches.map(({ handle, teams, description }) => (
-    <li key={handle} className="directory-actor">
-      <ActorSummary handle={handle} detail={[teams.join(", "), description].filter(Boolean).join(" · ")} />
-      <IconButton
-        label={`Message @${handle}`}
-        icon={MessageSquare}
-        disabled={handle === me.handle}
-        onClick={() => runAction(() => openDirectRoom(workspace, handle))}
-      />
-    </li>
-  ));
+  const rows = matches.map((actor) => {
+    const { handle, teams, description } = actor;
+    return (
+      <li key={handle} className="directory-actor">
+        <ActorSummary handle={handle} detail={[teams.join(", "), description].filter(Boolean).join(" · ")} />
+        <IconButton
+          label={`Message @${handle}`}
+          icon={MessageSquare}
+          disabled={!mayMessage(actor)}
+          onClick={() => runAction(() => openDirectRoom(workspace, handle))}
+        />
+      </li>
+    );
+  });
   return (
     <Results
       rows={rows}

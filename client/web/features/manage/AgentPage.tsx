@@ -50,7 +50,7 @@ function AgentDetails({ agent }: { agent: ListedActor }): ReactNode {
   const { handle, active, paused } = agent;
   const change = useChange(handle);
   const isKeeper = keeps(useMe(), agent);
-  const [token, setToken] = useFreshToken(handle);
+  const [fresh, setFresh] = useFreshToken(handle);
   useLivePresence();
   return (
     <>
@@ -64,7 +64,7 @@ function AgentDetails({ agent }: { agent: ListedActor }): ReactNode {
           )}
         </div>
         {active && paused && <Notice tone="attention">Its work is held in every room until you resume it.</Notice>}
-        {active && !token && agent.presence === "offline" && (
+        {active && !fresh && agent.presence === "offline" && (
           <Notice>
             It is not connected, so its work waits. For a command that connects it,{" "}
             {isKeeper ? "make a new token below" : "ask one of its keepers"}.
@@ -79,7 +79,7 @@ function AgentDetails({ agent }: { agent: ListedActor }): ReactNode {
           </Notice>
         )}
       </div>
-      {token && <Connect agent={agent} token={token} />}
+      {fresh && <Connect key={fresh.token} agent={agent} {...fresh} />}
       <AgentStats agent={agent} />
       <AgentSettings agent={agent} />
       <Allowances agent={agent} />
@@ -88,7 +88,7 @@ function AgentDetails({ agent }: { agent: ListedActor }): ReactNode {
       <Tokens
         handle={handle}
         lead="Each is shown once, when it is made, with the commands that use it."
-        onMade={setToken}
+        onMade={setFresh}
       />
       {active && (
         <Section

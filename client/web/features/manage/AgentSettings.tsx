@@ -53,6 +53,7 @@ export function AgentSettings({ agent }: { agent: Actor }): ReactNode {
                 placeholder="No cap"
                 hint="Further work is held until midnight UTC."
                 {...form.text("cap")}
+                data-field="maxTurnsPerDay"
               />
               <TextField
                 label="Budget a day, in US dollars"
@@ -62,6 +63,7 @@ export function AgentSettings({ agent }: { agent: Actor }): ReactNode {
                 placeholder="No budget"
                 hint="From the cost that it reports, counted from when this is set."
                 {...form.text("budget")}
+                data-field="maxCostUsdPerDay"
               />
             </div>
             <PurposeField {...form.text("description")} />

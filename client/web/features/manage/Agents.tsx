@@ -71,7 +71,7 @@ function NewAgent({ close }: { close(): void }): ReactNode {
       access: toAccess(shared),
       takesWorkFrom: toTakesWorkFrom(needsConsent),
     });
-    newAgentTokens.set(actor.handle, token);
+    newAgentTokens.set(actor.handle, { token });
     // The agent exists now, so nothing that follows may keep its token from being shown.
     if (field("room")) runAction(() => client.call("room.addMember", { roomId: field("room"), handle: actor.handle }));
     await actors.refresh().catch(() => {});

@@ -1,10 +1,11 @@
 import { CircleCheck, LoaderCircle } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { type AgentAddress, mcpConfigurations, type Recipe, runCommands } from "../../../../shared/connect.ts";
-import type { ListedActor } from "../../../sdk/index.ts";
+import { SECOND_MS } from "../../../../shared/limits.ts";
+import type { Credential, ListedActor } from "../../../sdk/index.ts";
 import { CodeBlock } from "../../components/markdown/CodeBlock.tsx";
 import { Section } from "../../components/page/Page.tsx";
-import { useQuery } from "../../state/workspace/queries.ts";
+import { useList, useQuery } from "../../state/workspace/queries.ts";
 import { Choices } from "../../ui/fields.tsx";
 import { Notice } from "../../ui/Notice.tsx";
 
@@ -33,24 +34,53 @@ const agent = await connect({
 agent.onTurn(async (turn) => "You said: " + turn.message.text);`;
 }
 
+/** A token that was just made. With no `credential`, it is the first of a new agent. */
+export interface FreshToken {
+  token: string;
+  credential?: Credential;
+}
+
 /** Carries a new agent's token to its page, by handle: in memory, and never in the address or the history. */
-export const newAgentTokens = new Map<string, string>();
+export const newAgentTokens = new Map<string, FreshToken>();
 
 /** The token that was just made for an agent. It is forgotten on leaving the page. */
-export function useFreshToken(handle: string): [token: string | undefined, setToken: (token: string) => void] {
+export function useFreshToken(handle: string): [fresh: FreshToken | undefined, setFresh: (fresh: FreshToken) => void] {
   const fresh = useState(() => newAgentTokens.get(handle));
   useEffect(() => void newAgentTokens.delete(handle), [handle]);
   return fresh;
 }
 
-export function Connect({ agent, token }: { agent: ListedActor; token: string }): ReactNode {
+/** How this very token stands. The agent's presence would not do, since that may come from another token. */
+function useTokenState(
+  { handle, presence }: ListedActor,
+  made: Credential | undefined,
+): "waiting" | "connected" | "revoked" {
+  const { data, refetch } = useList("token.list", { handle });
+  const [seen, setSeen] = useState<Credential>();
+  const id = made?.id ?? seen?.id ?? data?.credentials[0]?.id;
+  const listed = data?.credentials.find((credential) => credential.id === id);
+  if (listed && (!seen || (listed.listening && !seen.listening))) setSeen(listed);
+  // Nothing is pushed when a worker takes up a token.
+  useEffect(() => {
+    const poll = setInterval(() => document.hidden || refetch(), 2 * SECOND_MS);
+    return () => clearInterval(poll);
+  }, [refetch]);
+
+  if (data && seen && !listed) return "revoked";
+  // A worker that polls does not listen during a turn.
+  return listed?.listening || (seen?.listening && presence === "busy") ? "connected" : "waiting";
+}
+
+/** Takes each token under a `key` of its own. */
+export function Connect({ agent, token, credential }: { agent: ListedActor } & FreshToken): ReactNode {
   const command = useQuery("server.get", {}).data?.command;
   const [method, setMethod] = useState<keyof typeof METHODS>("run");
   const top = useRef<HTMLDivElement>(null);
-  const waiting = agent.presence === "offline";
+  const state = useTokenState(agent, credential);
+  const waiting = state === "waiting";
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: each new token is brought into view
-  useEffect(() => top.current?.focus(), [token]);
+  useEffect(() => top.current?.focus(), []);
+  if (state === "revoked") return null;
 
   return (
     <div ref={top} className="card connect" tabIndex={-1}>
@@ -62,7 +92,7 @@ export function Connect({ agent, token }: { agent: ListedActor; token: string })
         {method !== "mcp" && (
           <Notice tone={waiting ? "neutral" : "good"} icon={waiting ? LoaderCircle : CircleCheck}>
             {waiting
-              ? `Waiting for @${agent.handle} to connect…`
+              ? `Waiting for @${agent.handle} to connect${credential ? " with this token" : ""}…`
               : `@${agent.handle} is connected. Mention it in a room.`}
           </Notice>
         )}

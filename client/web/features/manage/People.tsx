@@ -11,7 +11,7 @@ import { openDialog } from "../../ui/Dialog.tsx";
 import { Menu } from "../../ui/Menu.tsx";
 import { formatMoment } from "../../ui/time.ts";
 import { runAction, toast } from "../../ui/toasts.tsx";
-import { useChange } from "./actor-changes.ts";
+import { useChange, useIsOnlyAdmin } from "./actor-changes.ts";
 import { confirmDeactivation } from "./Deactivation.tsx";
 import { type Invite, InviteForm, PermissionsForm, ResetLinkForm } from "./PermissionsForms.tsx";
 import { showSecret, Tokens } from "./Tokens.tsx";
@@ -68,6 +68,7 @@ export function People(): ReactNode {
 function Person({ person, invite, hasProvider }: { person: Actor; invite: Invite; hasProvider: boolean }): ReactNode {
   const { handle, active, admin, teams } = person;
   const change = useChange(handle);
+  const isOnlyAdmin = useIsOnlyAdmin(handle);
   const edit = (): void => openDialog(`@${handle}`, (close) => <PermissionsForm {...{ handle, close }} />);
   const canMail = useSignInMethods()?.mail;
   const askAddress = (): void =>
@@ -87,7 +88,13 @@ function Person({ person, invite, hasProvider }: { person: Actor; invite: Invite
             run: canMail ? askAddress : () => invite({ handle }),
           },
           active && { label: "Tokens and sessions", icon: KeyRound, run: tokens },
-          active && { label: "Deactivate", icon: UserX, danger: true, run: () => confirmDeactivation(person, change) },
+          active &&
+            !isOnlyAdmin && {
+              label: "Deactivate",
+              icon: UserX,
+              danger: true,
+              run: () => confirmDeactivation(person, change),
+            },
           !active && { label: "Reactivate", icon: UserCheck, run: () => change({ active: true }) },
         ]}
       />

@@ -7,7 +7,7 @@ import { useEditing } from "../../ui/editing.ts";
 import { type Edits, mergeList } from "../../ui/edits.ts";
 import { Form } from "../../ui/Form.tsx";
 import { TextField } from "../../ui/fields.tsx";
-import { readLatest, useChange } from "./actor-changes.ts";
+import { readLatest, useChange, useIsOnlyAdmin } from "./actor-changes.ts";
 import { PermissionsFields, type PersonPermissions, withNewTeam } from "./TeamFields.tsx";
 
 export type Invite = (input: Input<"invitation.create">) => Promise<void>;
@@ -16,6 +16,7 @@ function AddressField({ email, setEmail }: { email: string; setEmail(email: stri
   return (
     <TextField
       label="Mail address"
+      name="email"
       type="email"
       hint="Leave it empty to send the link yourself."
       value={email}
@@ -61,6 +62,7 @@ export function PermissionsForm({ handle, close }: { handle: string; close(): vo
   const client = useClient();
   const { teams = [], admin = false } = useActor(handle) ?? {};
   const change = useChange(handle);
+  const isOnlyAdmin = useIsOnlyAdmin(handle);
 
   async function chooseTeams(edits: Edits<PersonPermissions>): Promise<string[] | undefined> {
     if (!edits.teams && !edits.newTeam) return undefined;
@@ -73,7 +75,7 @@ export function PermissionsForm({ handle, close }: { handle: string; close(): vo
   }
   return (
     <EditForm<PersonPermissions> saved={{ teams, newTeam: "", admin }} submit="Save" onSave={save} onCancel={close}>
-      {(form) => <PermissionsFields form={form} />}
+      {(form) => <PermissionsFields {...{ form, isOnlyAdmin }} />}
     </EditForm>
   );
 }

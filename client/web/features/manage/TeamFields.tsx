@@ -20,7 +20,13 @@ export function TeamSelect(field: TextBinding): ReactNode {
 /** A person's teams and rights, and the name of a team to create for them. */
 export type PersonPermissions = { teams: string[]; newTeam: string; admin: boolean };
 
-export function PermissionsFields({ form }: { form: Editing<PersonPermissions> }): ReactNode {
+export function PermissionsFields({
+  form,
+  isOnlyAdmin,
+}: {
+  form: Editing<PersonPermissions>;
+  isOnlyAdmin?: boolean;
+}): ReactNode {
   return (
     <>
       <fieldset className="checkboxes stack tight">
@@ -28,9 +34,18 @@ export function PermissionsFields({ form }: { form: Editing<PersonPermissions> }
         {useTeamNames(form.values.teams).map((name) => (
           <Checkbox key={name} label={name} {...form.item("teams", name)} />
         ))}
-        <TextField label="A new team" autoComplete="off" {...form.text("newTeam")} />
+        <TextField label="A new team" autoComplete="off" {...form.text("newTeam")} data-field="name" />
       </fieldset>
-      <Checkbox label="Admin" hint="Invites people, and manages every team and agent." {...form.tick("admin")} />
+      <Checkbox
+        label="Admin"
+        hint={
+          isOnlyAdmin
+            ? "This is the only admin. Make someone else one first."
+            : "Invites people, and manages every team and agent."
+        }
+        disabled={isOnlyAdmin}
+        {...form.tick("admin")}
+      />
     </>
   );
 }

@@ -2,7 +2,7 @@ import "./manage.css";
 import { KeyRound, MonitorSmartphone, Plug, Plus, RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { keeps } from "../../../../shared/rights.ts";
-import type { Actor, Credential } from "../../../sdk/index.ts";
+import type { Actor, Credential, Output } from "../../../sdk/index.ts";
 import { CodeBlock } from "../../components/markdown/CodeBlock.tsx";
 import { Section } from "../../components/page/Page.tsx";
 import { useList } from "../../state/workspace/queries.ts";
@@ -26,25 +26,28 @@ export function showSecret(title: string, advice: string, secret: string): void 
   ));
 }
 
-function showToken(token: string): void {
-  showSecret("Your new token", "Copy it now: it is not shown again. Whoever has it acts as you.", token);
-}
-
 interface TokensProps {
   handle: string;
   lead: string;
   /** A kind that the page lists elsewhere. */
   without?: Credential["kind"];
   /** By default the token is shown in a dialog. */
-  onMade?(token: string): void;
+  onMade?(made: Output<"token.create">): void;
 }
 
-export function Tokens({ handle, lead, without, onMade = showToken }: TokensProps): ReactNode {
+export function Tokens({ handle, lead, without, onMade }: TokensProps): ReactNode {
   const client = useClient();
   const query = useList("token.list", { handle });
   const me = useMe();
   const actor = useActor(handle);
   const agent = actor?.kind === "agent" ? actor : undefined;
+
+  const isMine = handle === me.handle;
+
+  function show({ token }: Output<"token.create">): void {
+    const advice = `Copy it now: it is not shown again. Whoever has it acts as ${isMine ? "you" : `@${handle}`}.`;
+    showSecret(isMine ? "Your new token" : `A new token for @${handle}`, advice, token);
+  }
 
   function make(rotating: boolean): void {
     const title = rotating ? "Rotate tokens" : "New token";
@@ -53,13 +56,16 @@ export function Tokens({ handle, lead, without, onMade = showToken }: TokensProp
         submit={rotating ? "Rotate" : "Create token"}
         onCancel={close}
         onSubmit={async (field) => {
-          const { token } = await client.call("token.create", { handle, name: field("name"), revokeOthers: rotating });
+          const made = await client.call("token.create", { handle, name: field("name"), revokeOthers: rotating });
           close();
-          onMade(token);
+          (onMade ?? show)(made);
         }}
       >
         {rotating && (
-          <p className="muted">You get a new token. All the others, and any connected hosts, stop working at once.</p>
+          <p className="muted">
+            {isMine ? "You get" : `@${handle} gets`} a new token. All the other tokens, and any connected hosts, stop
+            working at once.
+          </p>
         )}
         <TextField label="Where it will be used" name="name" placeholder="laptop" required />
       </Form>
@@ -69,7 +75,7 @@ export function Tokens({ handle, lead, without, onMade = showToken }: TokensProp
   function revoke({ id, kind, name }: Credential): void {
     const text =
       kind === "session"
-        ? "That browser is signed out at once. If it is this one, so are you."
+        ? `That browser is signed out at once.${isMine ? " If it is this one, so are you." : ""}`
         : `Whatever uses “${name}” is disconnected at once.`;
     confirmThen({ title: `Revoke this ${kind}?`, text, action: "Revoke" }, () =>
       client.call("token.revoke", { credentialId: id }),

@@ -9,7 +9,7 @@ import { openProfile } from "../../components/actors/Profile.tsx";
 import { roleIn } from "../../state/room/roles.ts";
 import { useCanWrite, useMyRole, useRoomState } from "../../state/room/room-context.ts";
 import { askToStartAfresh, stopAgent } from "../../state/room/steering.ts";
-import { useActor, useWorkspace } from "../../state/workspace/workspace.ts";
+import { useActor, useActors, useWorkspace } from "../../state/workspace/workspace.ts";
 import { Button } from "../../ui/Button.tsx";
 import { confirmThen } from "../../ui/Dialog.tsx";
 import { Menu } from "../../ui/Menu.tsx";
@@ -75,6 +75,10 @@ function MemberRow({ member: { handle, role: stored } }: { member: Member }): Re
   const actor = useActor(handle);
   const isMe = handle === client.actor.handle;
   const governs = useMyRole() === "owner" && !archived;
+  const actors = useActors();
+  const isOnlyOwner = useRoomState(({ members }) =>
+    members.every((other) => other.handle === handle || other.role !== "owner" || !actors.get(other.handle)?.active),
+  );
   const steers = useCanWrite() && actor?.kind === "agent";
 
   const remove = (): Promise<unknown> => client.call("room.removeMember", { roomId, handle });
@@ -107,6 +111,7 @@ function MemberRow({ member: { handle, role: stored } }: { member: Member }): Re
           ...(Object.keys(ROLE_CHANGES) as Role[]).map(
             (next) =>
               governs &&
+              !isOnlyOwner &&
               next !== role && {
                 label: ROLE_CHANGES[next],
                 run: () => client.call("room.setRole", { roomId, handle, role: next }),
