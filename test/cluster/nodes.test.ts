@@ -45,6 +45,15 @@ describe.each(carriers)("two nodes joined by %s alone", (carrier) => {
     for (const watcher of watchers) await expect.poll(watcher.events).toEqual(events);
   });
 
+  test.runIf(carrier === "Redis")("a change made on one is pushed to a person on the other", async () => {
+    const { ana, onSecond } = await start();
+    const watcher = await onSecond(ana).socket();
+
+    await ana.call("memory.save", { scope: "private", text: "The ledger closes on Fridays" });
+
+    await expect.poll(() => watcher.pushes("changed")).toContainEqual({ subject: "memories" });
+  });
+
   test("DEL-4: workers of one agent on both take each turn once, in order", async () => {
     const { ana, scout, onFirst } = await start();
     const taken: string[] = [];
