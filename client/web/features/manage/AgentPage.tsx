@@ -1,3 +1,4 @@
+import { Storage } from "./Storage.tsx";
 import "./manage.css";
 import { ArrowLeft, Bot, Pause, Play } from "lucide-react";
 import type { ReactNode } from "react";
@@ -85,6 +86,7 @@ function AgentDetails({ agent }: { agent: ListedActor }): ReactNode {
       <Allowances agent={agent} />
       <Keepers agent={agent} />
       <Endpoint agent={agent} />
+      <Storage handle={handle} />
       <Tokens
         handle={handle}
         lead="Each is shown once, when it is made, with the commands that use it."

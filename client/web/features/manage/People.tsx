@@ -1,4 +1,4 @@
-import { KeyRound, Link2, Pencil, UserCheck, UserPlus, UserX } from "lucide-react";
+import { HardDrive, KeyRound, Link2, Pencil, UserCheck, UserPlus, UserX } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Actor, Invitation } from "../../../sdk/index.ts";
 import { ActorSummary } from "../../components/actors/ActorSummary.tsx";
@@ -14,6 +14,7 @@ import { runAction, toast } from "../../ui/toasts.tsx";
 import { useChange, useIsOnlyAdmin } from "./actor-changes.ts";
 import { confirmDeactivation } from "./Deactivation.tsx";
 import { type Invite, InviteForm, PermissionsForm, ResetLinkForm } from "./PermissionsForms.tsx";
+import { Storage } from "./Storage.tsx";
 import { showSecret, Tokens } from "./Tokens.tsx";
 
 export function People(): ReactNode {
@@ -88,6 +89,11 @@ function Person({ person, invite, hasProvider }: { person: Actor; invite: Invite
             run: canMail ? askAddress : () => invite({ handle }),
           },
           active && { label: "Tokens and sessions", icon: KeyRound, run: tokens },
+          active && {
+            label: "Storage",
+            icon: HardDrive,
+            run: () => openDialog(`@${handle}`, () => <Storage handle={handle} />),
+          },
           active &&
             !isOnlyAdmin && {
               label: "Deactivate",
