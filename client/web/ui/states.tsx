@@ -1,9 +1,8 @@
 import { CloudAlert, LoaderCircle, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
+import { useOnline } from "../store/online.ts";
 import { Button } from "./Button.tsx";
 import { describeError } from "./refusals.ts";
-
-export const WAITING_FOR_CONNECTION = "This loads when the connection is back.";
 
 interface EmptyStateProps {
   icon: LucideIcon;
@@ -25,10 +24,11 @@ export function EmptyState({ icon: Icon, title, children, actions }: EmptyStateP
 }
 
 export function Loading({ children = "Loading…" }: { children?: ReactNode }): ReactNode {
+  const online = useOnline();
   return (
     <p className="loading row muted small" role="status">
       <LoaderCircle className="spin" />
-      {children}
+      {online ? children : "This loads when the connection is back."}
     </p>
   );
 }
@@ -45,14 +45,11 @@ export function Failure({ error, retry }: { error: unknown; retry(): void }): Re
 export interface Query<Data> {
   data: Data | undefined;
   error: unknown;
-  /** It waits for the connection. */
-  isPaused?: boolean;
   refetch(): unknown;
 }
 
 /** Shows a query's data once it has any, and until then its progress or its error. */
 export function Loaded<Data>({ query, children }: { query: Query<Data>; children(data: Data): ReactNode }): ReactNode {
   if (query.data !== undefined) return children(query.data);
-  if (query.isPaused) return <Loading>{WAITING_FOR_CONNECTION}</Loading>;
   return query.error ? <Failure error={query.error} retry={() => query.refetch()} /> : <Loading />;
 }

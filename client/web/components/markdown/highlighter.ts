@@ -1,12 +1,16 @@
 import { useEffect, useState } from "react";
+import { whenOnline } from "../../store/online.ts";
 
 type Highlighter = typeof import("./highlight.tsx");
 
-/** The grammars are large, so they load only once they are wanted. Without them, as when offline, code stays plain. */
+/** The grammars are large, so they load only once they are wanted. Until then, as while offline, code stays plain. */
 export function useHighlighter(wanted: boolean): Highlighter | undefined {
   const [highlighter, setHighlighter] = useState<Highlighter>();
   useEffect(() => {
-    if (wanted) import("./highlight.tsx").then(setHighlighter, () => {});
+    if (wanted)
+      whenOnline()
+        .then(() => import("./highlight.tsx"))
+        .then(setHighlighter, () => {});
   }, [wanted]);
   return wanted ? highlighter : undefined;
 }

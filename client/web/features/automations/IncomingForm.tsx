@@ -5,7 +5,7 @@ import { useEditing } from "../../ui/editing.ts";
 import { ifEdited } from "../../ui/edits.ts";
 import { Form } from "../../ui/Form.tsx";
 import { Checkbox, Select, TextArea, TextField } from "../../ui/fields.tsx";
-import { showOnce, splitEvents, type WebhookFormProps } from "./webhook-form.ts";
+import { showOnce, splitEvents, useLatestWebhook, type WebhookFormProps } from "./webhook-form.ts";
 
 const FORMATS: Record<IncomingFormat, string> = {
   auto: "Whatever it is sent",
@@ -17,7 +17,8 @@ const FORMATS: Record<IncomingFormat, string> = {
   text: "Text, shown as it is",
 };
 
-export function IncomingForm({ roomId, members, webhook, close }: WebhookFormProps<"incoming">): ReactNode {
+export function IncomingForm({ roomId, members, webhook: opened, close }: WebhookFormProps<"incoming">): ReactNode {
+  const webhook = useLatestWebhook(roomId, opened);
   const client = useClient();
   const reachable = members.filter(({ kind, role }) => kind === "person" || role !== "observer");
   const form = useEditing({

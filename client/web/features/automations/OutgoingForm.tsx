@@ -5,14 +5,15 @@ import { useEditing } from "../../ui/editing.ts";
 import { ifEdited } from "../../ui/edits.ts";
 import { Form } from "../../ui/Form.tsx";
 import { Select, TextField } from "../../ui/fields.tsx";
-import { showOnce, splitEvents, type WebhookFormProps } from "./webhook-form.ts";
+import { showOnce, splitEvents, useLatestWebhook, type WebhookFormProps } from "./webhook-form.ts";
 
 const FORMATS: Record<OutgoingFormat, string> = {
   events: "The room's events, as signed JSON",
   slack: "Each message as text, for Slack",
 };
 
-export function OutgoingForm({ roomId, webhook, close }: WebhookFormProps<"outgoing">): ReactNode {
+export function OutgoingForm({ roomId, webhook: opened, close }: WebhookFormProps<"outgoing">): ReactNode {
+  const webhook = useLatestWebhook(roomId, opened);
   const client = useClient();
   const form = useEditing({
     url: "" as string,

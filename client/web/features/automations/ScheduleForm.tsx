@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { listHandles } from "../../../../shared/handles.ts";
 import type { Input, Schedule } from "../../../sdk/index.ts";
-import { useQuery } from "../../state/workspace/queries.ts";
+import { useList, useQuery } from "../../state/workspace/queries.ts";
 import { useClient } from "../../state/workspace/workspace.ts";
 import { useEditing } from "../../ui/editing.ts";
 import { Form } from "../../ui/Form.tsx";
@@ -17,7 +17,8 @@ interface ScheduleFormProps {
   close(): void;
 }
 
-export function ScheduleForm({ roomId, schedule, close }: ScheduleFormProps): ReactNode {
+export function ScheduleForm({ roomId, schedule: opened, close }: ScheduleFormProps): ReactNode {
+  const schedule = useList("schedule.list", { roomId }).data?.schedules.find(({ id }) => id === opened?.id) ?? opened;
   const client = useClient();
   const isOnce = schedule?.cron === null;
   const form = useEditing({

@@ -1,4 +1,5 @@
 import type { Member, Webhook } from "../../../sdk/index.ts";
+import { useQuery } from "../../state/workspace/queries.ts";
 import { showSecret } from "../manage/Tokens.tsx";
 
 export interface WebhookFormProps<Direction extends Webhook["direction"]> {
@@ -7,6 +8,12 @@ export interface WebhookFormProps<Direction extends Webhook["direction"]> {
   /** Absent for a new one. */
   webhook?: Extract<Webhook, { direction: Direction }>;
   close(): void;
+}
+
+/** A webhook as it is now, for a form that stands open. */
+export function useLatestWebhook<Opened extends Webhook | undefined>(roomId: string, opened: Opened): Opened {
+  const latest = useQuery("webhook.list", { roomId }).data?.webhooks.find(({ id }) => id === opened?.id);
+  return (latest as Opened | undefined) ?? opened;
 }
 
 export function splitEvents(text: string): string[] {

@@ -2,7 +2,7 @@ import { Megaphone } from "lucide-react";
 import type { ReactNode } from "react";
 import { EVERYONE } from "../../../../shared/handles.ts";
 import { ActorSummary } from "../../components/actors/ActorSummary.tsx";
-import { useRoomState } from "../../state/room/room-context.ts";
+import { useIsPlaceholder, useRoomState } from "../../state/room/room-context.ts";
 import { useActors, useClient } from "../../state/workspace/workspace.ts";
 import { Badge } from "../../ui/Badge.tsx";
 import { Listbox, type ListboxState } from "../../ui/Listbox.tsx";
@@ -44,6 +44,7 @@ export function useCandidates(query: string | undefined): Candidate[] {
 }
 
 export function MentionPicker({ listbox }: { listbox: ListboxState<Candidate> }): ReactNode {
+  const knowsMembers = !useIsPlaceholder();
   if (listbox.items.length === 0) return null;
   return (
     <div className="mention-picker popover">
@@ -58,7 +59,7 @@ export function MentionPicker({ listbox }: { listbox: ListboxState<Candidate> })
           ) : (
             <>
               <ActorSummary handle={handle} />
-              {outside && <Badge>not in room</Badge>}
+              {outside && knowsMembers && <Badge>not in room</Badge>}
             </>
           )
         }

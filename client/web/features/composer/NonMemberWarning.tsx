@@ -3,7 +3,7 @@ import { type ReactNode, type RefObject, useDeferredValue, useEffect, useMemo, u
 import { listHandles } from "../../../../shared/handles.ts";
 import { findMentions } from "../../../../shared/mentions.ts";
 import type { Output } from "../../../sdk/index.ts";
-import { useRoom, useRoomState } from "../../state/room/room-context.ts";
+import { useIsPlaceholder, useRoom, useRoomState } from "../../state/room/room-context.ts";
 import { useActors, useWorkspace } from "../../state/workspace/workspace.ts";
 import { Button, IconButton } from "../../ui/Button.tsx";
 import { Notice } from "../../ui/Notice.tsx";
@@ -15,6 +15,7 @@ export function NonMemberWarning({ text, input }: { text: string; input: RefObje
   const { id: roomId } = useRoom();
   const actors = useActors();
   const members = useRoomState((state) => state.members);
+  const knowsMembers = !useIsPlaceholder();
   const direct = useRoomState(({ room }) => room.kind === "direct");
   const [sent, setSent] = useState<Output<"message.post">>();
   useEffect(
@@ -25,7 +26,7 @@ export function NonMemberWarning({ text, input }: { text: string; input: RefObje
   const settled = useDeferredValue(text);
   const named = useMemo(() => findMentions(settled), [settled]);
   const isNonMember = (handle: string): boolean =>
-    Boolean(actors.get(handle)?.active) && !members.some((member) => member.handle === handle);
+    knowsMembers && Boolean(actors.get(handle)?.active) && !members.some((member) => member.handle === handle);
 
   async function add(handles: string[]): Promise<void> {
     input.current?.focus();

@@ -1,12 +1,13 @@
+import { lazyChunk } from "../../ui/chunks.ts";
 import "./files.css";
 import { Download, FileAudio, FileImage, FileText, FileVideo } from "lucide-react";
-import { lazy, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { describeSize, playableAs } from "../../../../shared/files.ts";
 import type { RoomFile } from "../../../sdk/index.ts";
 import { openDialog } from "../../ui/Dialog.tsx";
 import { fileAddress, isShownAtOnce } from "./address.ts";
 
-const FilePreview = lazy(() => import("./FilePreview.tsx"));
+const FilePreview = lazyChunk(() => import("./FilePreview.tsx"));
 
 const ICONS = { image: FileImage, audio: FileAudio, video: FileVideo, other: FileText };
 

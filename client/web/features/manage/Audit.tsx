@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { AuditEntry } from "../../../../shared/entities/audit.ts";
 import { Section } from "../../components/page/Page.tsx";
-import { useQuery } from "../../state/workspace/queries.ts";
+import { usePage } from "../../state/workspace/queries.ts";
 import { Paged } from "../../ui/Paged.tsx";
 import { formatMoment } from "../../ui/time.ts";
 
@@ -18,7 +18,7 @@ export function Audit(): ReactNode {
 
 function Entries({ cursor }: { cursor?: string }): ReactNode {
   return (
-    <Paged query={useQuery("audit.list", { cursor, limit: 50 })} next={(next) => <Entries cursor={next} />}>
+    <Paged query={usePage("audit.list", { cursor, limit: 50 })} next={(next) => <Entries cursor={next} />}>
       {({ entries }) =>
         entries.length === 0 ? (
           <p className="hint">Nothing has been recorded yet.</p>

@@ -1,7 +1,7 @@
 import { Brain, Plus, SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Input, Memory } from "../../../sdk/index.ts";
-import { useQuery } from "../../state/workspace/queries.ts";
+import { usePage, useQuery } from "../../state/workspace/queries.ts";
 import { useRoomActors } from "../../state/workspace/reach.ts";
 import { useMe } from "../../state/workspace/workspace.ts";
 import { Button } from "../../ui/Button.tsx";
@@ -110,7 +110,7 @@ function Listed(shown: Shown): ReactNode {
 }
 
 function ListedPage({ pinned, cursor, ...shown }: Shown & { pinned: boolean; cursor?: string }): ReactNode {
-  const page = useQuery("memory.list", { ...shown.filters, pinned, cursor, limit: PAGE_SIZE });
+  const page = usePage("memory.list", { ...shown.filters, pinned, cursor, limit: PAGE_SIZE });
   return (
     <Paged query={page} next={(next) => <ListedPage {...shown} pinned={pinned} cursor={next} />}>
       {({ memories }) => cardsOf(memories)}

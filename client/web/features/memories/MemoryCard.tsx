@@ -1,7 +1,7 @@
 import { History, Pencil, Pin, PinOff, Replace, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { hasCode, type Memory } from "../../../sdk/index.ts";
-import { useQuery } from "../../state/workspace/queries.ts";
+import { usePage, useQuery } from "../../state/workspace/queries.ts";
 import { useClient } from "../../state/workspace/workspace.ts";
 import { confirmThen, openDialog } from "../../ui/Dialog.tsx";
 import { Menu } from "../../ui/Menu.tsx";
@@ -72,7 +72,7 @@ function Replacement({ memoryId }: { memoryId: string }): ReactNode {
 }
 
 function Versions({ memoryId, cursor }: { memoryId: string; cursor?: string }): ReactNode {
-  const query = useQuery("memory.history", { memoryId, cursor, limit: 20 });
+  const query = usePage("memory.history", { memoryId, cursor, limit: 20 });
   return (
     <Paged query={query} next={(next) => <Versions memoryId={memoryId} cursor={next} />}>
       {({ versions }) =>

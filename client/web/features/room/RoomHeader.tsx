@@ -4,7 +4,7 @@ import { PageHeader } from "../../components/page/Page.tsx";
 import { useTitle } from "../../components/page/title.ts";
 import { RoomIcon, roomName } from "../../components/rooms/RoomName.tsx";
 import { closePanel, openPanel } from "../../state/room/open-panel.ts";
-import { useRoomState } from "../../state/room/room-context.ts";
+import { useIsPlaceholder, useRoomState } from "../../state/room/room-context.ts";
 import { useActors, useClient } from "../../state/workspace/workspace.ts";
 import { IconButton } from "../../ui/Button.tsx";
 import { Menu } from "../../ui/Menu.tsx";
@@ -20,6 +20,7 @@ export function RoomHeader(): ReactNode {
   const name = roomName({ ...room, peer }, actors);
   useTitle(name);
 
+  const size = !useIsPlaceholder() && plural(members.length, "member");
   const topic = room.kind === "group" && room.objective;
   return (
     <PageHeader>
@@ -27,7 +28,7 @@ export function RoomHeader(): ReactNode {
         <RoomIcon room={{ ...room, peer }} />
         <h1 className="truncate">{name}</h1>
         <span className="room-topic muted small grow truncate">
-          {peer ? actors.get(peer)?.description : topic || plural(members.length, "member")}
+          {peer ? actors.get(peer)?.description : topic || size}
         </span>
       </div>
       <PanelButtons />

@@ -1,3 +1,7 @@
+import { SECOND_MS } from "../../../../shared/limits.ts";
+import { placeholderOf } from "../../state/room/placeholder.ts";
+import { useOnline } from "../../store/online.ts";
+import { TimelinePlaceholder } from "../timeline/TimelinePlaceholder.tsx";
 import "./room.css";
 import { DoorClosed } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
@@ -19,14 +23,19 @@ import { Timeline } from "../timeline/Timeline.tsx";
 import { RoomHeader } from "./RoomHeader.tsx";
 import { SidePanel } from "./SidePanel.tsx";
 
+/** A link can be dead for a while before that shows, so a room that takes this long is treated as offline. */
+const SLOW_MS = 2 * SECOND_MS;
+
 /** The shell mounts a page afresh for each path, so one of these shows one room. */
 export function RoomPage(): ReactNode {
   const { roomId = "" } = useParams();
-  const { client, rooms } = useWorkspace();
+  const { client, rooms, actors } = useWorkspace();
   const [room] = useState(() => new OpenRoom(client, roomId));
   const messageId = useSearchParams()[0].get("message") ?? undefined;
   const ready = useStore(room.state, (state) => state !== undefined);
   const failure = useStore(room.failure);
+  const isPlaceholder = useStore(room.isPlaceholder);
+  const online = useOnline();
   const isMember = useStore(rooms, (all) => all.some(({ id }) => id === roomId));
 
   function open(): void {
@@ -47,8 +56,15 @@ export function RoomPage(): ReactNode {
     return client.onState(tryAgain);
   }, [isMember]);
   useEffect(() => {
-    if (messageId && room.state.value) runAction(() => room.reveal(messageId));
+    if (messageId && room.state.value && !room.isPlaceholder.value) runAction(() => room.reveal(messageId));
   }, [room, messageId]);
+  useEffect(() => {
+    const listed = rooms.find(roomId);
+    if (ready || !listed) return;
+    const show = (): void => room.showPlaceholder(placeholderOf(listed, client.actor.handle, actors.value));
+    const timer = setTimeout(show, online ? SLOW_MS : 0);
+    return () => clearTimeout(timer);
+  }, [client, rooms, actors, room, roomId, ready, online]);
 
   if (failure)
     return (
@@ -69,7 +85,7 @@ export function RoomPage(): ReactNode {
         <div className="conversation">
           <RoomHeader />
           <TaskBar />
-          <Timeline />
+          {isPlaceholder ? <TimelinePlaceholder /> : <Timeline />}
           <div className="room-foot">
             <HeldBanner />
             <Composer onFocusMessages={focusLastMessage} />

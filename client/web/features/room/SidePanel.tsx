@@ -2,8 +2,10 @@ import { X } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
 import { useSearchParams } from "wouter";
 import { closePanel } from "../../state/room/open-panel.ts";
+import { useIsPlaceholder } from "../../state/room/room-context.ts";
 import { IconButton } from "../../ui/Button.tsx";
 import { ErrorBoundary } from "../../ui/ErrorBoundary.tsx";
+import { Loading } from "../../ui/states.tsx";
 import { type RoomPanel, roomPanels } from "./panels.ts";
 
 export function SidePanel(): ReactNode {
@@ -15,6 +17,7 @@ export function SidePanel(): ReactNode {
 
 function Frame({ panel: { title, Panel }, id }: { panel: RoomPanel; id: string }): ReactNode {
   const frame = useRef<HTMLElement>(null);
+  const isPlaceholder = useIsPlaceholder();
   useEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
     frame.current?.focus();
@@ -38,9 +41,7 @@ function Frame({ panel: { title, Panel }, id }: { panel: RoomPanel; id: string }
         <IconButton label="Close the panel" icon={X} onClick={closePanel} />
       </div>
       <div className="side-panel-body">
-        <ErrorBoundary>
-          <Panel id={id} />
-        </ErrorBoundary>
+        <ErrorBoundary>{isPlaceholder ? <Loading /> : <Panel id={id} />}</ErrorBoundary>
       </div>
     </aside>
   );

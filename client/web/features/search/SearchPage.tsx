@@ -9,7 +9,7 @@ import { Avatar } from "../../components/actors/Avatar.tsx";
 import { Page } from "../../components/page/Page.tsx";
 import { roomName } from "../../components/rooms/RoomName.tsx";
 import { roomPath } from "../../state/workspace/paths.ts";
-import { useQuery } from "../../state/workspace/queries.ts";
+import { usePage } from "../../state/workspace/queries.ts";
 import { useActors, useRooms } from "../../state/workspace/workspace.ts";
 import { Paged } from "../../ui/Paged.tsx";
 import { SearchField } from "../../ui/SearchField.tsx";
@@ -47,7 +47,7 @@ export default function SearchPage(): ReactNode {
 }
 
 function Results({ query, cursor }: { query: string; cursor?: string }): ReactNode {
-  const found = useQuery("message.search", { query, cursor, utcOffsetMinutes: -new Date().getTimezoneOffset() });
+  const found = usePage("message.search", { query, cursor, utcOffsetMinutes: -new Date().getTimezoneOffset() });
   return (
     <Paged query={found} next={(next) => <Results query={query} cursor={next} />}>
       {({ messages, hint }) =>

@@ -3,6 +3,7 @@ import type { Client, Message, Role } from "../../../sdk/index.ts";
 import type { OpenRoom } from "../../state/room/open-room.ts";
 import { roomPath } from "../../state/workspace/paths.ts";
 import { copyText } from "../../ui/CopyButton.tsx";
+import { loadChunk } from "../../ui/chunks.ts";
 import { confirmThen } from "../../ui/Dialog.tsx";
 import { toast } from "../../ui/toasts.tsx";
 
@@ -49,7 +50,7 @@ export const messageActions: MessageAction[] = [
     icon: Brain,
     applies: ({ message }) => message.kind === "text",
     async run({ message: { id, roomId, text }, canWrite }) {
-      const { openNewMemory } = await import("../memories/MemoryForm.tsx");
+      const { openNewMemory } = await loadChunk(() => import("../memories/MemoryForm.tsx"));
       openNewMemory({ roomId: canWrite ? roomId : undefined, text, sourceMessageId: id });
     },
   },

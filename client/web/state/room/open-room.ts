@@ -1,5 +1,7 @@
+import { DAY_MS } from "../../../../shared/limits.ts";
 import {
   applyEvents,
+  type CallOptions,
   type Client,
   hasCode,
   type Message,
@@ -27,6 +29,8 @@ interface OpenOptions {
 export class OpenRoom {
   readonly id: string;
   readonly state = new Store<RoomState | undefined>(undefined);
+  /** Whether `state` only stands in for the room, and so has none of its messages and few of its members. */
+  readonly isPlaceholder = new Store(false);
   /** Why the room cannot be shown, or no longer. */
   readonly failure = new Store<unknown>(undefined);
   readonly events = new Signal<[events: RoomEvent[]]>();
@@ -45,7 +49,7 @@ export class OpenRoom {
   readonly #client: Client;
   #subscription: Promise<Subscription | undefined> | undefined;
   #stopDrafts: (() => void) | undefined;
-  #closed = false;
+  readonly #closing = new AbortController();
   /** The latest read, with the events that have come since it was asked for. */
   #reading: RoomEvent[] | undefined;
 
@@ -60,30 +64,38 @@ export class OpenRoom {
     this.unreadAfter.set(unreadAfter);
     try {
       if (messageId) await this.reveal(messageId).catch(() => this.#showLatestInstead());
-      else if (unreadAfter === undefined) await this.showLatest();
+      else if (unreadAfter === undefined) await this.#readLatest();
       else await this.#read({ around: unreadAfter + 1, limit: 2 * OPENING_MESSAGES }, { at: "unread" });
-      if (!this.#closed) this.#follow();
+      if (!this.#closing.signal.aborted) this.#follow();
     } catch (error) {
       this.failure.set(error);
     }
   }
 
   close(): void {
-    this.#closed = true;
+    this.#closing.abort();
     this.#stopDrafts?.();
     void this.#subscription?.then((subscription) => subscription?.stop());
   }
 
+  /** Lets the person write before the room has been read. */
+  showPlaceholder(state: RoomState): void {
+    if (this.state.value) return;
+    this.isPlaceholder.set(true);
+    this.state.set(state);
+  }
+
   async showLatest(): Promise<void> {
+    if (this.isPlaceholder.value) return;
     if (this.#subscription && this.state.value?.hasLater === false && !this.#reading) this.target.set({ at: "end" });
-    else await this.#read({ limit: OPENING_MESSAGES }, { at: "end" });
+    else await this.#readLatest();
   }
 
   /** Scrolls to a message, however far back it is. */
   async reveal(messageId: string): Promise<void> {
     const target = { at: "message", messageId } as const;
     if (this.state.value?.messages.some(({ id }) => id === messageId)) return this.target.set(target);
-    const { message } = await this.#client.call("message.get", { messageId });
+    const { message } = await this.#client.call("message.get", { messageId }, this.#callOptions());
     if (message.roomId !== this.id) throw new Error("That message is in another room.");
     await this.#read({ around: message.seq, limit: 2 * OPENING_MESSAGES }, target);
   }
@@ -93,8 +105,17 @@ export class OpenRoom {
     if (!this.#reading) await this.#read({ around: seq, limit: PAGING_MESSAGES });
   }
 
+  #readLatest(): Promise<void> {
+    return this.#read({ limit: OPENING_MESSAGES }, { at: "end" });
+  }
+
+  /** Until the room is followed, a read waits for the server for as long as the room is on screen. */
+  #callOptions(): CallOptions {
+    return this.#subscription ? {} : { timeoutMs: DAY_MS, signal: this.#closing.signal };
+  }
+
   async #showLatestInstead(): Promise<void> {
-    await this.showLatest();
+    await this.#readLatest();
     toast("The linked message was not found, so these are the latest.", "danger");
   }
 
@@ -103,9 +124,10 @@ export class OpenRoom {
     const buffered: RoomEvent[] = [];
     this.#reading = buffered;
     try {
-      const fresh = await this.#client.call("room.get", { roomId: this.id, ...range });
+      const fresh = await this.#client.call("room.get", { roomId: this.id, ...range }, this.#callOptions());
       if (this.#reading !== buffered) return;
       this.state.set(applyEvents(fresh, buffered));
+      this.isPlaceholder.set(false);
       if (target) this.target.set(target);
     } finally {
       if (this.#reading === buffered) this.#reading = undefined;
@@ -115,7 +137,7 @@ export class OpenRoom {
   #follow(): void {
     const onEnd = (error: unknown): undefined => {
       this.#subscription = undefined;
-      if (this.#closed) return;
+      if (this.#closing.signal.aborted) return;
       if (hasCode(error, "cursor_expired", "unavailable"))
         void this.open({ unreadAfter: undefined, messageId: undefined });
       else this.failure.set(error);

@@ -19,6 +19,11 @@ export function useRoomState<Part>(select: (state: RoomState) => Part): Part {
   return useStore(useRoom().state, (state) => select(state as RoomState));
 }
 
+/** Whether the room has yet to be read, so that nothing can be said of who is in it. */
+export function useIsPlaceholder(): boolean {
+  return useStore(useRoom().isPlaceholder);
+}
+
 /** Listens to each event of the open room from now on. */
 export function useRoomEvents(listener: (event: RoomEvent) => void): void {
   const { events } = useRoom();

@@ -23,6 +23,10 @@ export class Inbox extends Store<Output<"inbox.list"> | undefined> {
     this.#rooms = rooms;
     const poll = setInterval(this.refreshSoon, POLL_MS);
     changes.subscribe(({ subject }) => FOLLOWS.includes(subject) && this.refreshSoon());
+    client.on("read", ({ roomId }) => {
+      if (this.value?.items.some((item) => item.type === "mention" && item.message.roomId === roomId))
+        this.refreshSoon();
+    });
     client.onState((state) => (state === "closed" ? clearInterval(poll) : this.refreshSoon()));
     rooms.events.subscribe((_roomId, events) => events.some((event) => this.#mayChange(event)) && this.refreshSoon());
     rooms.subscribe(() => this.value?.items.some((item) => this.#isRead(item)) && this.#show(this.value));

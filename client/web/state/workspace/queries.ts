@@ -1,6 +1,19 @@
-import { type QueryKey, skipToken, type UseQueryResult, useQuery as useCachedQuery } from "@tanstack/react-query";
+import {
+  keepPreviousData,
+  type QueryKey,
+  skipToken,
+  type UseQueryResult,
+  useQuery as useCachedQuery,
+} from "@tanstack/react-query";
 import { SECOND_MS } from "../../../../shared/limits.ts";
-import { hasCode, type Input, type OperationName, type Output, RoomcallError } from "../../../sdk/index.ts";
+import {
+  type Client,
+  hasCode,
+  type Input,
+  type OperationName,
+  type Output,
+  RoomcallError,
+} from "../../../sdk/index.ts";
 import { FIXED, READS, type ReadName, type ReadRule } from "./invalidation.ts";
 import { callAll, type ListName } from "./pages.ts";
 import { useClient } from "./workspace.ts";
@@ -12,14 +25,20 @@ function mayPass(error: unknown): boolean {
   return !(error instanceof RoomcallError) || hasCode(error, "unavailable", "rate_limited", "internal");
 }
 
+function read<Name extends ReadName>(client: Client, name: Name, input: Input<Name>): Promise<Output<Name>> {
+  return client.call(name as OperationName, input) as Promise<Output<Name>>;
+}
+
 function useRead<Data>(
   queryKey: QueryKey,
   queryFn: (() => Promise<Data>) | typeof skipToken,
   rule: ReadRule,
+  keepsPrevious = false,
 ): UseQueryResult<Data> {
   return useCachedQuery({
     queryKey,
     queryFn,
+    ...(keepsPrevious && { placeholderData: keepPreviousData }),
     refetchInterval: ({ state }) => (state.error && mayPass(state.error) ? RETRY_MS : (rule.everyMs ?? false)),
     ...(rule === FIXED ? { staleTime: Infinity, gcTime: 0 } : { refetchOnMount: "always", refetchOnReconnect: false }),
   });
@@ -31,8 +50,16 @@ export function useQuery<Name extends ReadName>(
   input: Input<Name> | undefined,
 ): UseQueryResult<Output<Name>> {
   const client = useClient();
-  const read = (): Promise<Output<Name>> => client.call(name as OperationName, input) as Promise<Output<Name>>;
-  return useRead([name, input ?? {}], input ? read : skipToken, READS[name]);
+  return useRead([name, input ?? {}], input ? () => read(client, name, input) : skipToken, READS[name]);
+}
+
+/** One page of a list that is drawn under the pages before it. It stays on screen while a change to those moves its cursor. */
+export function usePage<Name extends ReadName & ListName>(
+  name: Name,
+  input: Input<Name>,
+): UseQueryResult<Output<Name>> {
+  const client = useClient();
+  return useRead([name, input], () => read(client, name, input), READS[name], Boolean(input.cursor));
 }
 
 /** Every page of a list operation, as one answer. */

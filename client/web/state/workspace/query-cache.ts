@@ -52,8 +52,8 @@ export function createQueryClient(client: Client, changes: Signal<[Change]>): Qu
   onlineManager.setEventListener(() => undefined);
   onlineManager.setOnline(client.state === "connected");
   client.onState((state) => {
-    if (state === "closed") return queries.clear();
-    onlineManager.setOnline(state === "connected");
+    if (state === "closed") queries.clear();
+    onlineManager.setOnline(state !== "connecting");
     if (state === "connected") invalidate((name) => READS[name] !== FIXED);
   });
   return queries;

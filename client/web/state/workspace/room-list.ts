@@ -20,7 +20,10 @@ export class RoomList extends Store<ListedRoom[]> {
     client.on("membership", this.refreshSoon);
     // Another tab or device has read on. In a busy room it does so all the time.
     const recount = throttle(2 * SECOND_MS, this.refreshSoon);
-    client.on("read", ({ roomId, seq }) => seq > (this.find(roomId)?.readSeq ?? seq) && recount());
+    client.on("read", ({ roomId, seq }) => {
+      const room = this.find(roomId);
+      if (room && (seq > room.readSeq || room.unreadMentions > 0)) recount();
+    });
     addEventListener("focus", this.refreshSoon);
     client.onState((state) =>
       state === "closed" ? removeEventListener("focus", this.refreshSoon) : this.refreshSoon(),
