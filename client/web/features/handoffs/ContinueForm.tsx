@@ -1,5 +1,4 @@
 import type { ReactNode } from "react";
-import { describeAnchor } from "../../../../shared/handoff-brief.ts";
 import { type Input, prepareHandoffFiles } from "../../../sdk/index.ts";
 import { useQuery } from "../../state/workspace/queries.ts";
 import { useClient } from "../../state/workspace/workspace.ts";
@@ -9,6 +8,7 @@ import { Checkbox, TextField } from "../../ui/fields.tsx";
 import type { OpenHandoff } from "./handoff-context.ts";
 import { RecordFields } from "./RecordFields.tsx";
 import { readRecordChanges, toTexts } from "./record-fields.ts";
+import { describePlace } from "./wording.ts";
 
 export function ContinueForm({ open, close }: { open: OpenHandoff; close(): void }): ReactNode {
   const client = useClient();
@@ -16,7 +16,7 @@ export function ContinueForm({ open, close }: { open: OpenHandoff; close(): void
   const { handoff, revision, annotations } = latest.data ?? open;
   const record = useEditing(toTexts(revision.record));
   const toResolve = [
-    ...annotations.map(({ id, anchor, text }) => ({ id, label: `${describeAnchor(anchor)}: ${text}` })),
+    ...annotations.map(({ id, anchor, text }) => ({ id, label: `${describePlace(anchor)}: ${text}` })),
     ...revision.record.openReview
       .filter(({ status }) => status === "open")
       .map(({ id, summary }) => ({ id, label: summary })),

@@ -30,7 +30,9 @@ export function DetailsForm({ room, onSave }: RoomFormProps): ReactNode {
   // A handoff can leave a task with someone outside the room.
   const owners = (chosen: string): Record<string, string> =>
     Object.fromEntries(
-      [...members.map(({ handle }) => handle), saved.owner, chosen].map((handle) => [handle, `@${handle}`]),
+      [...members.flatMap(({ handle, role }) => (role === "observer" ? [] : handle)), saved.owner, chosen].map(
+        (handle) => [handle, `@${handle}`],
+      ),
     );
 
   return (
