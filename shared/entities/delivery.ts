@@ -115,7 +115,10 @@ export const DeliverySummary = z
   .meta({ id: "DeliverySummary" });
 export type DeliverySummary = z.infer<typeof DeliverySummary>;
 
-export const Delivery = DeliverySummary.extend({ attempts: z.array(Attempt) }).meta({ id: "Delivery" });
+export const Delivery = DeliverySummary.extend({
+  attempts: z.array(Attempt).describe("The latest 100 at most, oldest first"),
+  hasEarlierAttempts: z.literal(true).optional().describe("`delivery.get` gives them, with `beforeAttempt`"),
+}).meta({ id: "Delivery" });
 export type Delivery = z.infer<typeof Delivery>;
 
 export const retryRefusal = z

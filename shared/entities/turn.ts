@@ -76,7 +76,12 @@ export const Turn = z
       .array(Message)
       .optional()
       .describe("What the agent was given before, and has since been edited or deleted"),
-    answers: z.array(Message).optional().describe("In a turn for an answer: all the answers so far to its request"),
+    answers: z
+      .array(Message)
+      .optional()
+      .describe(
+        "In a turn for an answer: all the answers so far to its request. Past 4 MiB, the oldest have their texts cut",
+      ),
     fresh: z.literal(true).optional().describe("The agent was reset here: drop any conversation kept for this room"),
     now: time,
     outcome: RequestOutcome.optional().describe("Set when the answer is a notice that no reply will come"),

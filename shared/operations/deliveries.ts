@@ -109,8 +109,8 @@ export const deliveryOperations = {
     { posts: true },
   ),
   "delivery.get": read(
-    "Reads a delivery with all its attempts.",
-    { deliveryId: id },
+    "Reads a delivery with its latest 100 attempts.",
+    { deliveryId: id, beforeAttempt: z.int().min(1).optional().describe("Gives the attempts before this number") },
     {
       ...delivery,
       progress: Progress.optional().describe("For whoever asked: how the request stands as a whole"),

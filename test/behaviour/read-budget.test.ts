@@ -126,3 +126,70 @@ test("CTX-1: of pinned Memories that are too long for a turn, one comes cut, and
   ]);
   expect(omitted.memories).toBe(4);
 });
+
+test("a delivery comes with its latest attempts, and the earlier ones come in pages", async () => {
+  const { ana, scout } = await openRoom();
+  const { emit } = await scout.socket();
+  const deliveryId = (await ana.say("@scout go")).deliveries[0].id;
+  for (let attempt = 1; attempt <= 103; attempt++) {
+    await emit("delivery.next", {});
+    await emit("delivery.release", { deliveryId, attempt, usage: { inputTokens: 1 } });
+  }
+
+  const latest = await ana.delivery(deliveryId);
+  const { delivery: earlier } = await ana.call("delivery.get", {
+    deliveryId,
+    beforeAttempt: latest.attempts[0].number,
+  });
+
+  expect([latest.attempts.length, latest.hasEarlierAttempts, earlier.hasEarlierAttempts]).toEqual([
+    100,
+    true,
+    undefined,
+  ]);
+  expect([...earlier.attempts, ...latest.attempts].map(({ number }) => number)).toEqual(
+    Array.from({ length: 103 }, (_, index) => index + 1),
+  );
+  expect(await ana.deliveries()).toEqual([latest]);
+  expect((await scout.call("agent.stats", { handle: "scout" })).total.inputTokens).toBe(103);
+});
+
+test("DEL-9: a turn carries every answer, and the oldest of too many long ones say where they are whole", async () => {
+  const handles = Array.from({ length: 18 }, (_, index) => `w${index}`);
+  const room = await openRoom(["boss", ...handles]);
+  await room.ana.say("@boss get quotes");
+  await (await room.boss.nextTurn()).reply(`@${handles.join(" @")} quote, please`);
+  for (const handle of handles) await (await room[handle].nextTurn()).reply(long(`Quote of ${handle}`));
+
+  const { answers } = await room.boss.nextTurn();
+
+  expect(answers.map(({ author }) => author)).toEqual(handles);
+  expect(answers.map(({ text }) => text.length > 250_000)).toEqual(handles.map((_, index) => index >= 2));
+  expect(answers[0].text).toMatch(new RegExp(`^Quote of w0 x+\\n\\[… .*message.get has all of ${answers[0].id} …]`));
+});
+
+test("BAND's list of Memories and A2A's list of tasks keep to the budget too", async () => {
+  const { world, ana, scout } = await openRoom();
+  for (let copy = 0; copy < COPIES; copy++) {
+    await scout.call("memory.save", { scope: "private", text: long(`Fact ${copy}`) });
+    await ana.say(long(`@scout ${copy}`));
+  }
+  async function fetchSmall(path: string, request: RequestInit) {
+    const text = await (await fetch(world.url + path, request)).text();
+    expect(text.length).toBeLessThan(MAX_RESULT_BYTES);
+    return JSON.parse(text);
+  }
+
+  const { data } = await fetchSmall("/api/v1/agent/memories", { headers: { "x-api-key": scout.token } });
+  const taskIds = new Set();
+  let pageToken = "";
+  do {
+    const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "ListTasks", params: { pageToken } });
+    const headers = { authorization: `Bearer ${ana.token}`, "a2a-version": "1.0" };
+    const { result } = await fetchSmall("/a2a/scout/", { method: "POST", headers, body });
+    for (const { id } of result.tasks) taskIds.add(id);
+    pageToken = result.nextPageToken;
+  } while (pageToken);
+
+  expect([data.length, taskIds.size]).toEqual([COPIES, COPIES]);
+});

@@ -7,7 +7,7 @@ import { DAY_MS } from "../../../shared/limits.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import { NEWEST } from "../../kernel/store/paging.ts";
 import { isoTime, type Reader } from "../../kernel/store/store.ts";
-import { withAttempts } from "../../turns/deliveries/present.ts";
+import { toDeliveryResult, withAttempts } from "../../turns/deliveries/present.ts";
 import { type DeliveryRow, toStored } from "../../turns/deliveries/rows.ts";
 import { readActor } from "../../workspace/identity/actors.ts";
 import type { Call } from "../../workspace/identity/call.ts";
@@ -111,7 +111,15 @@ async function readWork(
   );
   const rows = found.filter(({ createdAt }) => createdAt >= since);
   const deliveries = await withAttempts(db, rows.map(toStored));
-  return rows.map(({ requester, requestRoomId }, index) => {
-    return { delivery: deliveries[index] as Delivery, requester, requestRoomId };
-  });
+  const work: Work[] = [];
+  for (const [index, row] of rows.entries()) {
+    const delivery = deliveries[index] as Delivery;
+    for (let page = delivery; page.hasEarlierAttempts; ) {
+      page = (await toDeliveryResult(db, toStored(row), page.attempts[0]?.number)).delivery;
+      // The figures need no error's text, of which there may be any amount.
+      delivery.attempts.unshift(...page.attempts.map((attempt) => ({ ...attempt, error: null })));
+    }
+    work.push({ delivery, requester: row.requester, requestRoomId: row.requestRoomId });
+  }
+  return work;
 }

@@ -15,7 +15,7 @@ export async function getDelivery(
   input: Parsed<"delivery.get">,
 ): Promise<Output<"delivery.get">> {
   const stored = await readDeliveryAs(db, caller, input.deliveryId);
-  const { delivery } = await toDeliveryResult(db, stored);
+  const { delivery } = await toDeliveryResult(db, stored, input.beforeAttempt);
   const carrier = delivery.batchId ? await findDelivery(db, delivery.batchId) : stored;
   const servedId = carrier && servedIdOf(carrier);
   const request = servedId === carrier?.id ? carrier : servedId && (await findDelivery(db, servedId));

@@ -1,5 +1,7 @@
 import type { Message } from "../../../shared/entities/message.ts";
-import { type MessageRow, toMessage } from "../../content/messages/rows.ts";
+import { MAX_RESULT_BYTES } from "../../../shared/limits.ts";
+import { readMessages } from "../../content/messages/rows.ts";
+import { Excerpts } from "../../kernel/store/excerpts.ts";
 import type { Reader } from "../../kernel/store/store.ts";
 import type { StoredConsent, StoredDelivery } from "../deliveries/delivery.ts";
 import { servedIdOf } from "../deliveries/delivery.ts";
@@ -12,12 +14,13 @@ export function belongsSql(servedId: string | null, id = "$1"): string {
 
 /**
  * DEL-9: all the answers so far to the request that an answer's turn serves, oldest first, from the rooms that its agent
- * is still in (ACC-2). Those that it waited for inside a turn are among them.
+ * is still in (ACC-2). Those that it waited for inside a turn are among them. Past a budget the oldest are
+ * cut, since earlier turns have carried them.
  */
 export async function readAnswers(db: Reader, delivery: StoredDelivery, visibility: Visibility): Promise<Message[]> {
   const servedId = servedIdOf(delivery);
-  const rows = await db.all<MessageRow & { consent: string | null }>(
-    `SELECT messages.*, answer.consent FROM (
+  const rows = await db.all<{ id: string; consent: string | null }>(
+    `SELECT messages.id, answer.consent FROM (
        SELECT message_id, consent FROM deliveries AS asked
        WHERE ${belongsSql(servedId)} AND agent = $2 AND kind = 'answer' AND state NOT IN ('held', 'cancelled')
        UNION ALL SELECT answer_id, NULL FROM deliveries AS asked JOIN asks ON request_id = asked.id
@@ -28,17 +31,22 @@ export async function readAnswers(db: Reader, delivery: StoredDelivery, visibili
     servedId ?? delivery.chainId,
     delivery.agent,
   );
-  const answers = new Map<string, Message>();
-  for (const row of rows) {
-    const message = toMessage(row);
-    const consent: StoredConsent | null = row.consent === null ? null : JSON.parse(row.consent);
-    // The team may allow answers in any order, and each that they have allowed may be carried by the last turn.
-    const isShown =
-      message.id === delivery.messageId ||
-      (await visibility.filter([message], consent?.state === "allowed")).length > 0;
-    if (isShown) answers.set(message.id, message);
+  const ids = [...new Set(rows.map(({ id }) => id))];
+  // The team may allow answers in any order, and each that they have allowed may be carried by the last turn.
+  const isAllowed = (id: string): boolean =>
+    rows.some(
+      (row) => row.id === id && (JSON.parse(row.consent ?? "null") as StoredConsent | null)?.state === "allowed",
+    );
+  async function readShown(some: string[]): Promise<Message[]> {
+    const shown: Message[] = [];
+    for (const message of await readMessages(db, some)) {
+      if (message.id === delivery.messageId) shown.push(message);
+      else shown.push(...(await visibility.filter([message], isAllowed(message.id))));
+    }
+    return shown.sort((a, b) => some.indexOf(a.id) - some.indexOf(b.id));
   }
-  return [...answers.values()];
+  const whereWhole = ({ id }: Message): string => `message.get has all of ${id}`;
+  return (await new Excerpts(MAX_RESULT_BYTES).read(ids.reverse(), readShown, whereWhole)).reverse();
 }
 
 /**

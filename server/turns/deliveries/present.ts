@@ -1,4 +1,6 @@
-import type { Attempt, Consent, Delivery, DeliverySummary } from "../../../shared/entities/delivery.ts";
+import type { Consent, Delivery, DeliverySummary } from "../../../shared/entities/delivery.ts";
+import { PAGE_BYTES } from "../../../shared/limits.ts";
+import { NEWEST } from "../../kernel/store/paging.ts";
 import type { Reader } from "../../kernel/store/store.ts";
 import { isoTime } from "../../kernel/store/store.ts";
 import type { StoredConsent, StoredDelivery } from "./delivery.ts";
@@ -33,19 +35,38 @@ export function toSummary(delivery: StoredDelivery): DeliverySummary {
   };
 }
 
-export async function withAttempts(db: Reader, deliveries: StoredDelivery[]): Promise<Delivery[]> {
-  const retried = deliveries.filter(({ status }) => (status.lastAttempt?.number ?? 0) > 1).map(({ id }) => id);
-  const sql = "SELECT delivery_id, attempt FROM earlier_attempts WHERE delivery_id = ANY($1) ORDER BY number";
-  const earlier = retried.length > 0 ? await db.all<{ deliveryId: string; attempt: string }>(sql, retried) : [];
-  return deliveries.map((delivery) => {
-    const attempts = earlier
-      .filter((row) => row.deliveryId === delivery.id)
-      .map((row): Attempt => JSON.parse(row.attempt));
+/** Releasing and postponing cost nothing, so a delivery may have any number of attempts. */
+const MAX_ATTEMPTS_SHOWN = 100;
+const ATTEMPTS_BYTES = PAGE_BYTES / 2;
+const DELIVERIES_AT_A_TIME = 8;
+const EARLIER =
+  "SELECT attempt FROM earlier_attempts WHERE delivery_id = $1 AND number < $2 ORDER BY number DESC LIMIT $3";
+
+/** Gives each delivery its latest attempts below `before`. Once they fill their budget, it gives only the very latest. */
+export async function withAttempts(db: Reader, deliveries: StoredDelivery[], before = NEWEST): Promise<Delivery[]> {
+  let bytesLeft = ATTEMPTS_BYTES;
+  async function present(delivery: StoredDelivery): Promise<Delivery> {
     const { lastAttempt } = delivery.status;
-    return { ...toSummary(delivery), attempts: lastAttempt ? [...attempts, lastAttempt] : [] };
-  });
+    const attempts = lastAttempt && lastAttempt.number < before ? [lastAttempt] : [];
+    if (!lastAttempt || lastAttempt.number === 1) return { ...toSummary(delivery), attempts };
+    const most = bytesLeft > 0 ? MAX_ATTEMPTS_SHOWN - attempts.length : 0;
+    const earlier = await db.all<{ attempt: string }>(EARLIER, delivery.id, before, most + 1);
+    for (const { attempt } of earlier.slice(0, most)) {
+      bytesLeft -= Buffer.byteLength(attempt);
+      attempts.unshift(JSON.parse(attempt));
+    }
+    return { ...toSummary(delivery), attempts, ...(earlier.length > most && { hasEarlierAttempts: true }) };
+  }
+  const presented: Delivery[] = [];
+  for (let start = 0; start < deliveries.length; start += DELIVERIES_AT_A_TIME)
+    presented.push(...(await Promise.all(deliveries.slice(start, start + DELIVERIES_AT_A_TIME).map(present))));
+  return presented;
 }
 
-export async function toDeliveryResult(db: Reader, delivery: StoredDelivery): Promise<{ delivery: Delivery }> {
-  return { delivery: (await withAttempts(db, [delivery]))[0] as Delivery };
+export async function toDeliveryResult(
+  db: Reader,
+  delivery: StoredDelivery,
+  beforeAttempt?: number,
+): Promise<{ delivery: Delivery }> {
+  return { delivery: (await withAttempts(db, [delivery], beforeAttempt))[0] as Delivery };
 }

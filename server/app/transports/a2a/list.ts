@@ -1,7 +1,9 @@
 import { setImmediate as nextTurnOfLoop } from "node:timers/promises";
-import { type ListTasksRequest, type ListTasksResponse, TaskState } from "@a2a-js/sdk";
+import { type ListTasksRequest, type ListTasksResponse, type Task, TaskState } from "@a2a-js/sdk";
 import { RequestMalformedError } from "@a2a-js/sdk/errors";
+import { PAGE_BYTES } from "../../../../shared/limits.ts";
 import { LAST_ID, NEWEST, readCursor, toPage } from "../../../kernel/store/paging.ts";
+import { sizeOf } from "../../calls/size.ts";
 import { type A2aCall, callOperation } from "./call.ts";
 import { contextIdOf } from "./context.ts";
 import { presentTask } from "./present.ts";
@@ -10,6 +12,9 @@ import { findTask, type TaskView } from "./task.ts";
 /** A task's state is computed on each read, so a list covers only this many of the caller's latest tasks. */
 const MAX_LISTED = 200;
 const LARGEST_PAGE = 100;
+
+/** A task without its texts, which are loaded again for those on the page. */
+type Listed = Pick<TaskView, "request" | "room" | "state" | "changedAt">;
 
 export async function listTasks(call: A2aCall, request: ListTasksRequest): Promise<ListTasksResponse> {
   const { contextId, status, pageSize = 50, statusTimestampAfter } = request;
@@ -26,14 +31,18 @@ export async function listTasks(call: A2aCall, request: ListTasksRequest): Promi
   const rest = matching.filter(
     ({ changedAt, request: { id } }) => changedAt < beforeTime || (changedAt === beforeTime && id < beforeId),
   );
-  const { rows, nextCursor } = toPage(rest, pageSize, (task) => [task.changedAt, task.request.id]);
-  const tasks = rows.map((task) =>
-    presentTask(call, request.includeArtifacts ? task : { ...task, answers: [] }, request.historyLength),
-  );
+  const tasks: Task[] = [];
+  for (let bytes = 0; tasks.length < Math.min(pageSize, rest.length) && bytes < PAGE_BYTES; ) {
+    const task = await findTask(call, (rest[tasks.length] as Listed).request.id);
+    tasks.push(presentTask(call, request.includeArtifacts ? task : { ...task, answers: [] }, request.historyLength));
+    bytes += sizeOf(tasks.at(-1));
+    await nextTurnOfLoop();
+  }
+  const { nextCursor } = toPage(rest, tasks.length, (task) => [task.changedAt, task.request.id]);
   return { tasks, nextPageToken: nextCursor ?? "", pageSize, totalSize: matching.length };
 }
 
-async function latestTasks(call: A2aCall): Promise<TaskView[]> {
+async function latestTasks(call: A2aCall): Promise<Listed[]> {
   const { actor } = await callOperation(call, "actor.get", { handle: call.agent });
   const requests = await call.node.store.read((db) =>
     db.all<{ id: string }>(
@@ -45,9 +54,10 @@ async function latestTasks(call: A2aCall): Promise<TaskView[]> {
       MAX_LISTED,
     ),
   );
-  const found: TaskView[] = [];
+  const found: Listed[] = [];
   for (const { id } of requests) {
-    found.push(await findTask(call, id));
+    const { request, room, state, changedAt } = await findTask(call, id);
+    found.push({ request, room, state, changedAt });
     await nextTurnOfLoop();
   }
   return found;

@@ -1,6 +1,7 @@
 import { type Message as A2aMessage, type Part, Role, type Task } from "@a2a-js/sdk";
 import type { Message } from "../../../../shared/entities/message.ts";
 import { FILES_PATH } from "../../../../shared/files.ts";
+import { Excerpts } from "../../../kernel/store/excerpts.ts";
 import { isoTime } from "../../../kernel/store/store.ts";
 import type { A2aCall } from "./call.ts";
 import { contextIdOf } from "./context.ts";
@@ -24,6 +25,13 @@ function partsOf({ node }: A2aCall, { text, files = [], question }: Message): Pa
         part({ $case: "url", value: `${node.url}${FILES_PATH}/${id}` }, mediaType, name),
       ),
   ];
+}
+
+/** Cuts the oldest texts of a history that is too long for one result. */
+function withinBudget(history: Message[]): Message[] {
+  const excerpts = new Excerpts();
+  const fit = (message: Message): Message => ({ ...message, text: excerpts.fit(message.text) });
+  return history.toReversed().map(fit).reverse();
 }
 
 export function presentTask(call: A2aCall, task: TaskView, historyLength = Infinity): Task {
@@ -58,7 +66,7 @@ export function presentTask(call: A2aCall, task: TaskView, historyLength = Infin
       metadata: undefined,
       extensions: [],
     })),
-    history: historyLength > 0 ? history.slice(-historyLength).map(present) : [],
+    history: historyLength > 0 ? withinBudget(history.slice(-historyLength)).map(present) : [],
     metadata: undefined,
   };
 }

@@ -2,8 +2,9 @@ import { z } from "zod";
 import type { Memory, MemoryKind } from "../../../../shared/entities/memory.ts";
 import { RoomcallError } from "../../../../shared/errors.ts";
 import { anyText, label, text } from "../../../../shared/fields.ts";
-import { MAX_PAGE_SIZE } from "../../../../shared/limits.ts";
+import { MAX_PAGE_SIZE, MAX_RESULT_BYTES } from "../../../../shared/limits.ts";
 import type { Output } from "../../../../shared/operations/index.ts";
+import { Excerpts } from "../../../kernel/store/excerpts.ts";
 import { type BandCaller, parse, type Route, type Routes } from "./call.ts";
 import { pageOf } from "./paging.ts";
 
@@ -62,7 +63,7 @@ async function* candidates(agent: BandCaller, filters: z.infer<typeof Filters>):
   } while (cursor);
 }
 
-async function* matching(agent: BandCaller, filters: z.infer<typeof Filters>): AsyncGenerator<object> {
+async function* matching(agent: BandCaller, filters: z.infer<typeof Filters>): AsyncGenerator<Record<string, unknown>> {
   const { scope, system, type, segment, status } = filters;
   const wanted = Object.entries({
     scope,
@@ -92,7 +93,14 @@ function retiring(status: string): Route {
 }
 
 export const memoryRoutes: Routes = {
-  "get /memories": (agent, { query }) => pageOf(matching(agent, parse(Filters, query)), query, (memory) => memory),
+  "get /memories": (agent, { query }) => {
+    // BAND's pages go by number, so one cannot end early.
+    const excerpts = new Excerpts(MAX_RESULT_BYTES);
+    return pageOf(matching(agent, parse(Filters, query)), query, (memory) => ({
+      ...memory,
+      content: excerpts.fit(String(memory.content), `get the Memory ${memory.id} for all of it`),
+    }));
+  },
   "get /memories/:id": async (agent, { params }) => ({
     data: toMemory((await agent.call("memory.get", { memoryId: params.id })).memory),
   }),
