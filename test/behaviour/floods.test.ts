@@ -6,6 +6,7 @@ import { FairPool } from "../../server/kernel/fair-pool.ts";
 import { MIB } from "../../shared/limits.ts";
 import { overHttp } from "../support/transports.ts";
 import { codeOf } from "../support/user.ts";
+import { openWebhook } from "../support/webhooks.ts";
 import { openRoom, startWorld } from "../support/world.ts";
 
 const LONGEST = "x".repeat(256 * 1024);
@@ -102,10 +103,21 @@ test("one actor's unfinished bodies displace each other, and nobody else's", asy
 
   const flood = await Promise.all(Array.from({ length: 30 }, () => begin(scout.token)));
 
-  await expect.poll(() => flood.filter(({ wire }) => wire.closed).length).toBeGreaterThanOrEqual(7);
-  expect(flood.map(({ received }) => received).join()).toContain("48 MiB");
+  const refused = () => flood.filter(({ wire, received }) => wire.closed || received.includes("48 MiB"));
+  await expect.poll(() => refused().length).toBeGreaterThanOrEqual(7);
+  // Once one has been cut off, the next are refused unread.
+  expect(refused().some(({ wire }) => !wire.closed)).toBe(true);
   patient.wire.write("}");
   await expect.poll(() => patient.received).toContain('"handle":"ana"');
+});
+
+test("uploads that stall take from the same room as other bodies", async () => {
+  const { world, scout, roomId } = await openRoom();
+  const head = post(`/api/v1/files?roomId=${roomId}&name=a.bin`, MIB, scout.token);
+
+  const flood = await Promise.all(Array.from({ length: 200 }, () => wireTo(world.url, head)));
+
+  await expect.poll(() => flood.filter(({ received }) => received.includes("48 MiB")).length).toBeGreaterThanOrEqual(7);
 });
 
 test("sockets that ask for much and read nothing are dropped, though each is within its own limit", async () => {
@@ -153,6 +165,45 @@ test("the rate limit weighs large calls by their size", async () => {
 
   expect(refusal).toMatchObject({ code: "rate_limited", message: expect.stringContaining("8 MiB") });
   expect(await codeOf(ana.say("A short one still goes", { roomId }))).toBe("ok");
+});
+
+test("a webhook's large calls are weighed by their size too", async () => {
+  const { ana } = await openRoom(["scout"], {}, { rateLimit: 500 });
+  const { send } = await openWebhook(ana);
+  const blank = " ".repeat(2_000_000);
+
+  let answer = await send(blank);
+  for (let call = 0; call < 400 && answer.status !== 429; call++) answer = await send(blank);
+
+  expect(answer.text).toContain("8 MiB");
+});
+
+test("MCP refuses a body of too many values without parsing it", async () => {
+  const { world, scout } = await openRoom();
+
+  const client = await wireTo(world.url, post("/mcp", MIB, scout.token) + "[".repeat(MIB));
+
+  await expect.poll(() => client.received).toMatch(/413.*50000/s);
+});
+
+test("downloads that are never read are cut off, like other answers", async () => {
+  const { world, ana, scout, roomId } = await openRoom();
+  const { file } = (await overHttp(scout, `files?roomId=${roomId}&name=a.bin`, Buffer.alloc(16 * MIB))).data;
+  const get = `GET /api/v1/files/${file.id} HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer ${scout.token}\r\n\r\n`;
+  const stalled = Array.from({ length: 280 }, () =>
+    connect(Number(new URL(world.url).port), "127.0.0.1").on("error", () => {}),
+  );
+  for (const wire of stalled) onTestFinished(() => void wire.destroy());
+
+  for (const wire of stalled) wire.pause().write(get);
+
+  // A client that does not read learns of the close only by writing.
+  const isCutOff = (wire) => {
+    wire.write("\r\n");
+    return wire.destroyed;
+  };
+  await expect.poll(() => stalled.some(isCutOff), { timeout: 25_000, interval: 200 }).toBe(true);
+  expect(await codeOf(ana.say("Still here"))).toBe("ok");
 });
 
 test("an actor's unanswered calls are bounded in bytes, which costs it no lease and others nothing", async () => {

@@ -30,6 +30,7 @@ export class ActorCalls {
   readonly bytes = { inTurn: 0, other: 0 };
   readonly writes = new TaskQueue(AT_A_TIME);
   readonly #reads = new TaskQueue(AT_A_TIME);
+  readonly #largeReads = new TaskQueue(1);
   readonly #handle: string;
   readonly #paidAt: LRUCache<string, number>;
 
@@ -38,18 +39,36 @@ export class ActorCalls {
     this.#paidAt = paidAt;
   }
 
-  /** Large results are slowed rather than refused, so that an export needs no retries. */
-  read(origin: Origin, isList: boolean, read: () => Promise<object>): Promise<object> {
+  /**
+   * Large reads are slowed rather than refused, so that an export needs no retries. `read` may tell `noteLoaded` of
+   * texts that it loads, since those cost as much whether or not it returns them.
+   */
+  read(
+    origin: Origin,
+    isList: boolean,
+    read: (noteLoaded: (bytes: number) => void) => Promise<object>,
+  ): Promise<object> {
+    const readAndPay = async (): Promise<object> => {
+      let loaded = 0;
+      const result = await read((bytes) => {
+        loaded += bytes;
+      });
+      this.#charge(Math.max(loaded, sizeOf(result)));
+      return result;
+    };
     return this.#reads.run(async () => {
       // Lists that were asked for together would otherwise all run before anything else could.
-      if ((isList && this.#reads.running > 1) || this.#owedMs() > 0) await this.#pace(origin);
-      const result = await read();
-      const bytes = sizeOf(result);
-      if (bytes < LARGE_RESULT_BYTES) return result;
-      const from = Math.max(this.#paidAt.get(this.#handle) ?? 0, performance.now());
-      this.#paidAt.set(this.#handle, from + (bytes * SECOND_MS) / READ_BYTES_A_SECOND);
-      return result;
+      if (isList && this.#reads.running > 1) await this.#pace(origin);
+      if (this.#owedMs() <= 0) return readAndPay();
+      // A read's size is known only afterwards, so those of an actor that reads much go one at a time.
+      return this.#largeReads.run(() => this.#pace(origin).then(readAndPay));
     });
+  }
+
+  #charge(bytes: number): void {
+    if (bytes < LARGE_RESULT_BYTES) return;
+    const from = Math.max(this.#paidAt.get(this.#handle) ?? 0, performance.now());
+    this.#paidAt.set(this.#handle, from + (bytes * SECOND_MS) / READ_BYTES_A_SECOND);
   }
 
   async #pace(origin: Origin): Promise<void> {

@@ -99,9 +99,9 @@ async function handOver(
       : handler.run({ node: on, caller, identity, origin, write }, given as never);
   // A read that waits for something, or changes what its socket is pushed, must not queue behind others.
   if (operation.effect === "write" || operation.only === "socket" || "waitMs" in input) return run(node, input);
-  const read = (): Promise<object> =>
+  const read = (noteLoaded?: (bytes: number) => void): Promise<object> =>
     typeof input.limit === "number"
-      ? readList(node, input.limit, (metered, limit) => run(metered, { ...input, limit }))
+      ? readList(node, input.limit, (metered, limit) => run(metered, { ...input, limit }), noteLoaded)
       : run(node, input);
   return calls ? calls.read(origin, "limit" in input, read) : read();
 }

@@ -18,7 +18,8 @@ export function limitRate(bus: Bus, limit: number, handle: string, { inTurn }: O
   return bytes > USUAL_CALL_BYTES ? counting.then(() => limitBytes(bus, limit, key, bytes)) : counting;
 }
 
-function limitBytes(bus: Bus, limit: number, key: string, bytes: number): Promise<void> {
+export async function limitBytes(bus: Bus, limit: number, key: string, bytes: number): Promise<void> {
+  if (bytes <= USUAL_CALL_BYTES) return;
   const bytesPerSecond = USUAL_CALL_BYTES * Math.max(Math.round(limit), MIN_USUAL_CALLS_PER_SECOND);
   const perSecond = bytesPerSecond / bytes;
   const reason = `The limit is ${describeBytes(bytesPerSecond)} of large calls a second.`;

@@ -12,15 +12,21 @@ const SAFE_LIMIT = 4;
 const MAX_LOADED_CHARS = 2.5 * PAGE_BYTES;
 
 type LimitedRead = (node: ServerNode, limit: number) => Promise<object>;
+type NoteLoaded = (bytes: number) => void;
 
 /** LOG-1: a search first brings its index up to date. On a full disk it does so in memory, and so misses nothing. */
-export async function readList(node: ServerNode, limit: number, read: LimitedRead): Promise<object> {
+export async function readList(
+  node: ServerNode,
+  limit: number,
+  read: LimitedRead,
+  noteLoaded?: NoteLoaded,
+): Promise<object> {
   try {
-    return await readWithinBudget(node, limit, read);
+    return await readWithinBudget(node, limit, read, noteLoaded);
   } catch (error) {
     const { store } = node;
     if (!store.disk?.writeFault || !store.dryRun || !hasCode(error, "unavailable")) throw error;
-    return store.dryRun((scratch) => readWithinBudget(withUnsavedWrites(node, scratch), limit, read));
+    return store.dryRun((scratch) => readWithinBudget(withUnsavedWrites(node, scratch), limit, read, noteLoaded));
   }
 }
 
@@ -29,7 +35,12 @@ export async function readList(node: ServerNode, limit: number, read: LimitedRea
  * limit, so its cursor stays right and its handler need know nothing of this. A handler that sizes its own page, with
  * `readTexts`, saves that second run.
  */
-async function readWithinBudget(node: ServerNode, asked: number, read: LimitedRead): Promise<object> {
+async function readWithinBudget(
+  node: ServerNode,
+  asked: number,
+  read: LimitedRead,
+  noteLoaded?: NoteLoaded,
+): Promise<object> {
   for (let limit = asked; ; ) {
     const meter = new TextMeter(limit > SAFE_LIMIT ? MAX_LOADED_CHARS : Infinity);
     try {
@@ -42,6 +53,7 @@ async function readWithinBudget(node: ServerNode, asked: number, read: LimitedRe
       limit = Math.max(SAFE_LIMIT, Math.floor(Math.min(limit / 2, (error.rows * PAGE_BYTES) / MAX_LOADED_CHARS)));
     } finally {
       meter.stop();
+      noteLoaded?.(meter.chars);
     }
     await yieldSlice();
   }

@@ -51,6 +51,12 @@ function parseBody(request: Request, error: BodyError): unknown {
   }
 }
 
+/** Receives the JSON body of a caller whose credential has been checked, and returns a function that parses it. */
+export async function receiveJson(request: Request, response: Response): Promise<() => unknown> {
+  const error = await new Promise<BodyError>((resolve) => readBytes(request, response, resolve));
+  return () => parseBody(request, error);
+}
+
 /** Receives the small body of a call that needs no credential, and returns a function that parses it. */
 export async function receiveBody(request: Request, response: Response): Promise<() => unknown> {
   const error = await new Promise<BodyError>((resolve) => readFewBytes(request, response, resolve));
@@ -69,9 +75,9 @@ export async function receiveCall(
   authenticate = identify,
 ): Promise<{ identity: Identity; body: () => unknown }> {
   if (hasLargeBody(request))
-    wiresOf(node).noteSignedIn(request, (await authenticate(node, request.headers)).actor.handle);
-  const error = await new Promise<BodyError>((resolve) => readBytes(request, response, resolve));
-  return { identity: await authenticate(node, request.headers), body: () => parseBody(request, error) };
+    wiresOf(node).admitBody(request, (await authenticate(node, request.headers)).actor.handle, MAX_REQUEST_BYTES);
+  const body = await receiveJson(request, response);
+  return { identity: await authenticate(node, request.headers), body };
 }
 
 /** `POST /api/v1/<operation>` for every operation, and their OpenAPI document. */

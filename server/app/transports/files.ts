@@ -6,6 +6,7 @@ import { assertFileFits, playableAs, UNKNOWN_MEDIA_TYPE } from "../../../shared/
 import type { OperationName } from "../../../shared/operations/index.ts";
 import { operations, type Parsed } from "../../../shared/operations/index.ts";
 import { parseInput } from "../../../shared/operations/parse.ts";
+import { CHUNK_BYTES } from "../../content/files/contents.ts";
 import { type OpenFile, openFile } from "../../content/files/read.ts";
 import { uploadFile } from "../../content/files/upload.ts";
 import type { ServerNode } from "../../kernel/node.ts";
@@ -62,8 +63,8 @@ export async function authorizeRoute(
 ): Promise<{ identity: Identity; caller: Caller }> {
   const identity = await identify(node, request.headers);
   noteCaller(identity.actor.handle);
-  wiresOf(node).noteSignedIn(request, identity.actor.handle);
-  wiresOf(node).noteStreamed(request);
+  // An upload is stored as it comes, so one chunk of it is in memory.
+  wiresOf(node).admitBody(request, identity.actor.handle, CHUNK_BYTES);
   const { rateLimit } = node.settings;
   if (rateLimit !== "off") await limitRate(node.bus, rateLimit, identity.actor.handle, operations[name]);
   return { identity, caller: await callerOf(node.store, identity, name) };

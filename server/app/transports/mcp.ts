@@ -1,18 +1,23 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { isIP } from "node:net";
 import type { RequestId } from "@modelcontextprotocol/server";
-import type { Request, RequestHandler } from "express";
-import { hasCode, RoomcallError } from "../../../shared/errors.ts";
+import type { Request, RequestHandler, Response } from "express";
+import { ERROR_STATUS, hasCode, RoomcallError } from "../../../shared/errors.ts";
 import { MAX_REQUEST_BYTES } from "../../../shared/limits.ts";
 import type { CallOperation } from "../../../shared/tools/define.ts";
 import type { ServerNode } from "../../kernel/node.ts";
 import type { Identity } from "../../workspace/identity/credentials.ts";
 import { authenticateForMcp } from "../../workspace/identity/oauth-access.ts";
 import { perform, toRefusal } from "../calls/perform.ts";
+import { receiveJson } from "./api.ts";
 import { bearerToken } from "./credential.ts";
 import { originOf } from "./http-call.ts";
 import { Cancellations } from "./mcp-cancel.ts";
 import { challengeOf } from "./oauth.ts";
+import { wiresOf } from "./wires.ts";
+
+const PARSE_ERROR = -32700;
+const INVALID_REQUEST = -32600;
 
 /** Under DNS rebinding a page's origin matches `Host`, so that match counts only for a name that DNS cannot move. */
 function assertKnownOrigin(node: ServerNode, { origin, host }: IncomingHttpHeaders): void {
@@ -33,6 +38,18 @@ async function identify(node: ServerNode, { headers }: Request): Promise<Identit
   );
 }
 
+function parseOrRefuse(parse: () => unknown, response: Response): unknown {
+  try {
+    return parse();
+  } catch (error) {
+    if (!hasCode(error, "invalid", "too_large")) throw error;
+    const code = error.code === "invalid" ? PARSE_ERROR : INVALID_REQUEST;
+    response
+      .status(ERROR_STATUS[error.code])
+      .json({ jsonrpc: "2.0", id: null, error: { code, message: error.message } });
+  }
+}
+
 /**
  * Serves MCP over HTTP. It keeps no session, so any node can answer any request, and every request must carry a token.
  */
@@ -44,6 +61,10 @@ export function mcpRoute(node: ServerNode): RequestHandler {
       if (hasCode(error, "unauthenticated")) response.set("WWW-Authenticate", challengeOf(node, request));
       throw error;
     });
+    wiresOf(node).admitBody(request, identity.actor.handle, MAX_REQUEST_BYTES);
+    // The library would parse a body of any number of values.
+    const body = request.method === "POST" ? parseOrRefuse(await receiveJson(request, response), response) : undefined;
+    if (response.headersSent) return;
     // Loaded on first use, so that a server with no MCP client does not pay for the library.
     const [{ createMcpHandler }, { toNodeHandler }, { createMcpServer }] = await Promise.all([
       import("@modelcontextprotocol/server"),
@@ -75,6 +96,6 @@ export function mcpRoute(node: ServerNode): RequestHandler {
       );
       return mcp;
     }, options);
-    await toNodeHandler(handler, options)(request, response);
+    await toNodeHandler(handler, options)(request, response, body);
   };
 }

@@ -8,7 +8,9 @@ import { SIGN_IN_MS, SMALL_BYTES, type Wires } from "./wires.ts";
 /** Even a call that is refused must be put together and parsed, so a socket is read slowly after a large packet. */
 const LARGE_BYTES = 128 * KIB;
 const LARGE_BYTES_A_SECOND = 32 * MIB;
-const OVERSIZED_BYTES_A_SECOND = 8 * MIB;
+/** For packets that are sure or likely to be refused. */
+const REFUSED_BYTES_A_SECOND = 8 * MIB;
+const SLOW_MS = 5 * SECOND_MS;
 
 type Connection = Socket["conn"];
 
@@ -18,6 +20,7 @@ type Connection = Socket["conn"];
  */
 class Gate {
   handle: string | undefined;
+  slowUntil = 0;
   readonly #connection: Connection;
   readonly #wires: Wires;
   /** Since the session began or, once it has signed in, since its last packet. */
@@ -51,7 +54,8 @@ class Gate {
     if (this.handle === undefined) return;
     const wire = this.#wire;
     if (wire && this.#bytes > LARGE_BYTES && this.#connection.transport.name === "websocket") {
-      const pace = this.#bytes > 2 * MAX_REQUEST_BYTES ? OVERSIZED_BYTES_A_SECOND : LARGE_BYTES_A_SECOND;
+      const isRefused = this.#bytes > 2 * MAX_REQUEST_BYTES || performance.now() < this.slowUntil;
+      const pace = isRefused ? REFUSED_BYTES_A_SECOND : LARGE_BYTES_A_SECOND;
       wire.pause();
       setTimeout(() => wire.resume(), (this.#bytes * SECOND_MS) / pace).unref();
     }
@@ -120,6 +124,12 @@ export function gateSockets(io: Server, wires: Wires): void {
     }
     next();
   });
+}
+
+/** A socket that is past its rate limit is read no faster than that limit, for a while. */
+export function noteRateLimited(socket: Socket): void {
+  const gate = gates.get(socket.conn);
+  if (gate) gate.slowUntil = performance.now() + SLOW_MS;
 }
 
 /** Lifts the limits on an anonymous session, until the socket disconnects. */

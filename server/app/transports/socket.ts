@@ -10,7 +10,7 @@ import { feedsOf } from "../../workspace/subscriptions/feeds.ts";
 import { findOperation, perform, toRefusal } from "../calls/perform.ts";
 import { clientAddress } from "./address.ts";
 import { identifyRefusingTurnTokens } from "./credential.ts";
-import { gateSockets, openGate } from "./socket-gate.ts";
+import { gateSockets, noteRateLimited, openGate } from "./socket-gate.ts";
 import { jsonParser } from "./socket-parser.ts";
 import { SocketPeer } from "./socket-peer.ts";
 import { PING_OPTIONS, pingInRounds } from "./socket-pings.ts";
@@ -73,7 +73,7 @@ function welcome(node: ServerNode, socket: Socket): void {
   // A client may emit any name, and an "error" event with no listener would end the process.
   socket.on("error", () => {});
   socket.onAny((name: unknown, ...args: unknown[]) =>
-    node.inBackground("answering a call", answer(node, peer, name, args)),
+    node.inBackground("answering a call", answer(node, socket, peer, name, args)),
   );
 }
 
@@ -85,7 +85,13 @@ function forgetHandshake({ request, handshake }: Socket): void {
   handshake.headers = {};
 }
 
-async function answer(node: ServerNode, peer: SocketPeer, name: unknown, args: unknown[]): Promise<void> {
+async function answer(
+  node: ServerNode,
+  socket: Socket,
+  peer: SocketPeer,
+  name: unknown,
+  args: unknown[],
+): Promise<void> {
   const ack = args.pop();
   if (typeof ack !== "function") {
     const error = new RoomcallError(
@@ -106,6 +112,7 @@ async function answer(node: ServerNode, peer: SocketPeer, name: unknown, args: u
     reply = { ok: true, data: await perform(node, peer, operation, args[0]) };
   } catch (error) {
     reply = toRefusal(node, error, operation);
+    if (reply.error.code === "rate_limited") noteRateLimited(socket);
   } finally {
     peer.openCalls--;
   }

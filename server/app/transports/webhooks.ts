@@ -1,9 +1,10 @@
 import express, { type Request, type Response, Router } from "express";
 import { RoomcallError } from "../../../shared/errors.ts";
-import { describeBytes } from "../../../shared/limits.ts";
+import { describeBytes, MAX_REQUEST_BYTES } from "../../../shared/limits.ts";
 import { isFromGithub, MAX_GITHUB_BYTES } from "../../features/webhooks/formats/read.ts";
 import { receiveCall } from "../../features/webhooks/receive.ts";
 import type { ServerNode } from "../../kernel/node.ts";
+import { limitBytes } from "../calls/rate-limit.ts";
 import { type BodyError, bytesOf, receiveBytes } from "./api.ts";
 import { wiresOf } from "./wires.ts";
 
@@ -24,10 +25,13 @@ export function webhookRoutes(node: ServerNode): Router {
       throw new RoomcallError("invalid", `Call a webhook with POST, not ${request.method}.`);
     }
     await receiveCall(node, request.params.token, async (webhookId, format) => {
-      wiresOf(node).noteSignedIn(request, webhookId);
       const headers = request.headers as Record<string, string>;
-      const receive = isFromGithub(format, headers) ? receiveGithubBytes : receiveBytes;
-      return { headers, body: await receive(request, response) };
+      const isGithub = isFromGithub(format, headers);
+      wiresOf(node).admitBody(request, webhookId, isGithub ? MAX_GITHUB_BYTES : MAX_REQUEST_BYTES);
+      const body = await (isGithub ? receiveGithubBytes : receiveBytes)(request, response);
+      const { rateLimit } = node.settings;
+      if (rateLimit !== "off") await limitBytes(node.bus, rateLimit, `webhook ${webhookId}`, body.length);
+      return { headers, body };
     });
     // Clients of Slack's webhooks take any other answer for a failure.
     response.type("text").send("ok");

@@ -1,10 +1,10 @@
 import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
-import { RoomcallError } from "../../../shared/errors.ts";
-import { describeBytes, KIB, MAX_REQUEST_BYTES, MIB, SECOND_MS } from "../../../shared/limits.ts";
+import { KIB, MIB, SECOND_MS } from "../../../shared/limits.ts";
 import { FairPool, type Share } from "../../kernel/fair-pool.ts";
 import type { ServerNode } from "../../kernel/node.ts";
 import { defineSlot } from "../../kernel/slots.ts";
+import { Bodies } from "./bodies.ts";
 
 /** How long a connection has to say who it is. */
 export const SIGN_IN_MS = 20 * SECOND_MS;
@@ -14,7 +14,6 @@ export const SMALL_BYTES = 16 * KIB;
 
 const MAX_ANONYMOUS = 4096;
 const MAX_PIPELINED = 64;
-const MAX_ARRIVING_BYTES = 48 * MIB;
 const MAX_UNSENT_BYTES = 64 * MIB;
 
 /** A connection that is not serving a signed-in caller just now. */
@@ -29,13 +28,13 @@ interface Anonymous {
 export class Wires {
   /** Connections and Socket.IO sessions that have not signed in, by address. */
   readonly anonymous = new FairPool(MAX_ANONYMOUS);
+  readonly #bodies = new Bodies();
   /** Bodies and packets that have begun to arrive. */
-  readonly arriving = new FairPool(MAX_ARRIVING_BYTES);
+  readonly arriving = this.#bodies.pool;
   /** Answers that their clients have not read. */
   readonly unsent = new FairPool(MAX_UNSENT_BYTES);
   readonly #anonymous = new Map<Socket, Anonymous>();
   readonly #handles = new WeakMap<IncomingMessage, string>();
-  readonly #streamed = new WeakSet<IncomingMessage>();
   readonly #pipelined = new WeakMap<Socket, number>();
 
   watchServer(server: Server): void {
@@ -71,13 +70,8 @@ export class Wires {
   watchRequest(request: IncomingMessage, response: ServerResponse): void {
     const wire = request.socket;
     Object.assign(this.#admit(wire) ?? {}, { request, checks: 0 });
-    if (hasLargeBody(request)) this.#countBody(request, response);
-    response.once("prefinish", () => {
-      if (wire.writableLength <= SMALL_BYTES) return;
-      const share = this.unsent.share(this.#ownerOf(request), () => wire.destroy());
-      response.once("close", share.release);
-      share.add(wire.writableLength);
-    });
+    if (hasLargeBody(request)) this.#bodies.watch(request, response, () => this.#ownerOf(request));
+    this.#countUnsent(request, response);
     response.once("close", () => Object.assign(this.#admit(wire) ?? {}, { request }));
   }
 
@@ -92,9 +86,10 @@ export class Wires {
     this.#forget(wire);
   }
 
-  /** Its body is stored as it comes, and so holds no memory. */
-  noteStreamed(request: IncomingMessage): void {
-    this.#streamed.add(request);
+  /** Comes before a signed-in caller's body is read. At most `maxBytes` of that will be in memory. */
+  admitBody(request: IncomingMessage, handle: string, maxBytes: number): void {
+    this.noteSignedIn(request, handle);
+    this.#bodies.admit(request, handle, maxBytes);
   }
 
   /** Closes the anonymous connections whose request is overdue. It counts checks, so a pause of the server costs none. */
@@ -122,18 +117,28 @@ export class Wires {
     return this.#handles.get(request) ?? request.socket.remoteAddress ?? "";
   }
 
-  #countBody(request: IncomingMessage, response: ServerResponse): void {
+  /** Counts what a client has yet to read of an answer, whether that is sent whole or streamed. */
+  #countUnsent(request: IncomingMessage, response: ServerResponse): void {
+    const wire = request.socket;
     let share: Share | undefined;
-    // Unlike `on`, this does not start the stream, so it sees just what a route reads.
-    request.prependListener("data", ({ length }: Buffer) => {
-      if (this.#streamed.has(request) || response.headersSent) return;
-      const isPacked = !share && request.headers["content-encoding"] !== undefined;
-      share ??= this.arriving.share(this.#ownerOf(request), () => refuseBody(request, response));
-      share.add(isPacked ? MAX_REQUEST_BYTES : length);
-    });
-    const release = (): void => share?.release();
-    request.once("close", release);
-    response.once("close", release);
+    const count = (): void => {
+      if (wire.writableLength <= SMALL_BYTES || response.closed) return;
+      if (!share) {
+        share = this.unsent.share(this.#ownerOf(request), () => wire.destroy());
+        response.on("drain", share.release).once("close", share.release);
+      }
+      share.release();
+      share.add(wire.writableLength);
+    };
+    // A stream that waits for its reader never ends, and Node has no event for that wait.
+    const write = response.write;
+    response.write = (...args: unknown[]): boolean => {
+      const hasRoom: boolean = Reflect.apply(write, response, args);
+      // Node holds a write back until the next tick, even for a client that is ready for it.
+      if (!hasRoom) setImmediate(count);
+      return hasRoom;
+    };
+    response.once("prefinish", count);
   }
 }
 
@@ -142,14 +147,4 @@ export const wiresOf = defineSlot((_node: ServerNode) => new Wires());
 export function hasLargeBody({ headers }: IncomingMessage): boolean {
   if (headers["transfer-encoding"] !== undefined || headers["content-encoding"] !== undefined) return true;
   return Number(headers["content-length"] ?? 0) > SMALL_BYTES;
-}
-
-function refuseBody(request: IncomingMessage, response: ServerResponse): void {
-  const message = `The server receives ${describeBytes(MAX_ARRIVING_BYTES)} of calls at a time. Send fewer at once.`;
-  const error = new RoomcallError("rate_limited", message, { retryAfterMs: SECOND_MS });
-  if (!response.headersSent) {
-    response.writeHead(429, { "Content-Type": "application/json", "Retry-After": 1, Connection: "close" });
-    response.end(JSON.stringify({ ok: false, error }));
-  }
-  request.destroy();
 }

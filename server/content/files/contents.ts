@@ -14,7 +14,7 @@ import type { Transaction } from "../../kernel/transaction.ts";
 /**
  * Small enough that writing one chunk does not delay other commands. Do not change it: stored content is read by it.
  */
-const CHUNK_BYTES = 256 * 1024;
+export const CHUNK_BYTES = 256 * 1024;
 
 export interface Content {
   sha256: string;

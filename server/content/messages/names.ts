@@ -17,7 +17,7 @@ const queues = new Map<string, { waiting: number; last: Promise<unknown> }>();
 let lastParse: Promise<unknown> = Promise.resolve();
 
 export function isSlowToParse(text: unknown): text is string {
-  return typeof text === "string" && text.length > LONG_TEXT_CHARS && /[@＠]/.test(text);
+  return typeof text === "string" && text.length > LONG_TEXT_CHARS && (text.includes("@") || text.includes("＠"));
 }
 
 /** The names in a text (MEN-1), and where they stand (MEN-6). */

@@ -11,29 +11,31 @@ export class TooMuchText extends Error {
 
 /** Counts what a call loads from the columns `text` and `value`, which are the ones that can be long. */
 export class TextMeter {
-  #charsLeft: number;
+  /** How much has been loaded. */
+  chars = 0;
+  #maxChars: number;
   #rows = 0;
 
   constructor(maxChars: number) {
-    this.#charsLeft = maxChars;
+    this.#maxChars = maxChars;
   }
 
   /** Counts a row, and says whether there is still room. */
   admits(row: unknown): boolean {
-    if (this.#charsLeft < 0) return false;
+    if (this.chars > this.#maxChars) return false;
     const { text, value } = row as { text?: unknown; value?: unknown };
     if (typeof text !== "string") return true;
     this.#rows++;
-    this.#charsLeft -= text.length + (typeof value === "string" ? value.length : 0);
-    return this.#charsLeft >= 0;
+    this.chars += text.length + (typeof value === "string" ? value.length : 0);
+    return this.chars <= this.#maxChars;
   }
 
   assertRoom(): void {
-    if (this.#charsLeft < 0) throw new TooMuchText(this.#rows);
+    if (this.chars > this.#maxChars) throw new TooMuchText(this.#rows);
   }
 
-  /** Work that outlives the call is no longer counted. */
+  /** Work that outlives the call is no longer limited. */
   stop(): void {
-    this.#charsLeft = Infinity;
+    this.#maxChars = Infinity;
   }
 }
