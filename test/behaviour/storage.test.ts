@@ -1,6 +1,8 @@
 import { statfsSync } from "node:fs";
 import { expect, inject, test } from "vitest";
 import { GIB, KIB, MIB } from "../../shared/limits.ts";
+import { embedAll } from "../support/embeddings.ts";
+import { startReceiver } from "../support/receiver.ts";
 import { overHttp } from "../support/transports.ts";
 import { codeOf } from "../support/user.ts";
 import { openRoom } from "../support/world.ts";
@@ -54,6 +56,43 @@ test("uploads and the copies that handoffs make count against the allowance", as
   const upload = (bytes: number) => overHttp(scout, `files?roomId=${roomId}&name=a.bin`, Buffer.alloc(bytes));
   expect((await upload(600 * KIB)).ok).toBe(true);
   expect((await upload(600 * KIB)).error.code).toBe("too_large");
+});
+
+test("the index of a file or message counts against its author, and a file's waits for that allowance", async () => {
+  const { world, ana, scout, roomId } = await openRoom();
+  const stored = async (handle: string) => (await world.admin.call("storage.get", { handle })).bytesToday;
+  const words = Array.from({ length: 3000 }, (_, number) => `word${number}`).join(" ");
+  const { file } = await scout.call("file.create", { roomId, name: "a.txt", text: `${words} zebra` });
+  await scout.say(`@ana ${words}`, { files: [file.id] });
+  await world.admin.call("storage.setAllowance", { handle: "scout", bytesPerDay: 0 });
+  const recalled = async () => (await ana.call("room.recall", { roomId, query: "zebra" })).files.length;
+  const [anas, unindexed] = [await stored("ana"), await stored("scout")];
+
+  expect(await recalled()).toBe(0);
+  const withMessage = await stored("scout");
+  await world.admin.call("storage.setAllowance", { handle: "scout", bytesPerDay: null });
+  expect(await recalled()).toBe(1);
+
+  expect(withMessage - unindexed).toBeGreaterThan(words.length);
+  expect((await stored("scout")) - withMessage).toBeGreaterThan(2 * words.length);
+  expect(await stored("ana")).toBe(anas);
+});
+
+test("a text's vector counts against whoever wrote the text", async () => {
+  const vector = Array.from({ length: 8000 }, (_, index) => index % 7);
+  const model = await startReceiver((response, { body }) => {
+    const data = JSON.parse(body).input.map((_text, index) => ({ index, embedding: vector }));
+    return response.setHeader("content-type", "application/json").end(JSON.stringify({ data }));
+  });
+  const { world, ana, scout } = await openRoom(["scout"], {}, { embeddingsModel: "wide", embeddingsUrl: model.url });
+  await embedAll(world);
+
+  await scout.call("memory.save", { scope: "private", text: "Short" });
+  await ana.say("Short");
+  await embedAll(world);
+
+  for (const { handle } of [ana, scout])
+    expect((await world.admin.call("storage.get", { handle })).bytesToday, handle).toBeGreaterThan(vector.length);
 });
 
 test.skipIf(inject("postgresUrl"))(

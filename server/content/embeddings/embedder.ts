@@ -38,6 +38,8 @@ export class Embedder {
   readonly batchSize: number;
   state: ModelState = "starting";
   problem: string | null = null;
+  /** What a stored vector takes. It is a guess until the model has answered. */
+  vectorBytes = 1024;
   readonly #node: ServerNode;
   readonly #model: Model;
   readonly #closing = new AbortController();
@@ -81,7 +83,8 @@ export class Embedder {
     if (this.state === "ready" || this.#node.store.now() < this.#retryAt) return;
     try {
       if (!this.isAnswering) this.#baseline = baselineOf(await this.#embed(UNRELATED));
-      await this.#embed(UNRELATED.slice(0, 1), QUESTION_WAIT_MS);
+      const [sample] = await this.#embed(UNRELATED.slice(0, 1), QUESTION_WAIT_MS);
+      this.vectorBytes = sample?.length ?? this.vectorBytes;
       this.#node.logger.info("recall by meaning is ready");
       [this.state, this.problem, this.#failures, this.#retryAt] = ["ready", null, 0, 0];
     } catch (error) {

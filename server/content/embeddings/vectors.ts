@@ -50,8 +50,11 @@ function touchBlock(tx: Transaction, { scope, block }: VectorKey, why: "to add" 
 
 /** Queues these texts to be embedded, newest first, if there is a model. The caller holds their lock. */
 export function queueVectors(tx: Transaction, texts: (VectorKey & { writtenAt: number })[]): void {
-  const modelId = embedderOf(tx.node)?.modelId;
-  if (modelId === undefined) return;
+  const embedder = embedderOf(tx.node);
+  if (!embedder) return;
+  const { modelId, vectorBytes } = embedder;
+  // Whoever pays for this transaction pays for the vectors, which are stored later by nobody's call.
+  tx.writtenBytes += texts.length * vectorBytes;
   for (const text of texts) {
     touchBlock(tx, text, "to add");
     tx.run(

@@ -34,12 +34,12 @@ const backlogOf = defineSlot((node: ServerNode): Backlog => {
   return { changedRooms, scan: undefined, isScanned: false };
 });
 
-/** Works until nothing is left, or the model is away. Its three parts take turns, so that none starves another. */
+/** Works until nothing is left, the model is away or the disk is nearly full. Its three parts take turns, so that none starves another. */
 export async function embedBacklog(node: ServerNode): Promise<void> {
   const embedder = embedderOf(node);
   if (!embedder) return;
   const backlog = backlogOf(node);
-  for (let hasMore = true; hasMore && !node.stopping; ) {
+  for (let hasMore = true; hasMore && !node.stopping && !node.store.disk?.shortage; ) {
     const isScanning = await continueScan(node, backlog, embedder);
     const isIndexing = await indexChangedRoom(node, backlog);
     const hasEmbedded = embedder.isAnswering && (await embedNext(node, embedder));

@@ -11,9 +11,12 @@ import { yieldBeforeWrite, yieldSlice } from "../../kernel/store/pace.ts";
 import type { Reader, Store } from "../../kernel/store/store.ts";
 import type { Caller } from "../../workspace/identity/caller.ts";
 import { tryLockRoom } from "../../workspace/rooms/lock.ts";
+import { chargeTo, storageUseOf } from "../../workspace/storage/use.ts";
 import type { Passage } from "./passages.ts";
 
-type Attached = Pick<FileRow, "id" | "roomId" | "sha256" | "size" | "mediaType"> & { isComplete: number | null };
+type Attached = Pick<FileRow, "id" | "roomId" | "author" | "sha256" | "size" | "mediaType"> & {
+  isComplete: number | null;
+};
 
 const MAX_FILES = 1000;
 const MAX_INDEXED_BYTES = 2 ** 20;
@@ -23,7 +26,7 @@ const SAMPLE_BYTES = 4096;
 /** Text in an older encoding has a few bytes that are not UTF-8, whereas compressed data is full of them. */
 const MAX_UNDECODED_SHARE = 0.2;
 
-const ATTACHED = `SELECT id, room_id, sha256, size, media_type, is_complete FROM files LEFT JOIN documents ON source_id = id
+const ATTACHED = `SELECT id, room_id, author, sha256, size, media_type, is_complete FROM files LEFT JOIN documents ON source_id = id
   WHERE message_id IS NOT NULL AND deleted_at IS NULL`;
 
 /** Indexes a room's newest attached files where that is still to do, and gives their ids. */
@@ -41,23 +44,26 @@ export async function indexFiles(node: ServerNode): Promise<void> {
   for (let after: string | undefined = ""; after !== undefined && !node.stopping; ) {
     await yieldSlice();
     const files: Attached[] = await node.store.read((db) => db.all<Attached>(sql, after as string));
-    for (const file of files) if (!file.isComplete && !node.stopping) await indexFile(node, file);
+    for (const file of files) if (!file.isComplete && !node.store.disk?.shortage) await indexFile(node, file);
     after = files.at(-1)?.id;
   }
 }
 
-/** Returns about how many bytes that took. */
+/** Returns about how many bytes that took. Passages count as stored by the file's author, and wait for its allowance. */
 async function indexFile(node: ServerNode, file: Attached): Promise<number> {
+  const mayGoOn = (): boolean => !node.stopping && storageUseOf(node).allows(file.author, SAMPLE_BYTES);
+  if (!mayGoOn()) return 0;
   const text = await readText(node.store, file).catch((error) =>
     hasCode(error, "not_found") ? "" : Promise.reject(error),
   );
   const passages = splitIntoPassages(text);
-  for (let isDone = false; !isDone && !node.stopping; ) {
+  for (let isDone = false; !isDone && mayGoOn(); ) {
     await yieldBeforeWrite();
     isDone = await node.write(async (tx) => {
       // The room's lock keeps the file from being deleted between this check and the commit.
       await tryLockRoom(tx, file.roomId);
       const isThere = await tx.get("SELECT 1 FROM files WHERE id = $1 AND deleted_at IS NULL", file.id);
+      chargeTo(tx, file.author);
       return !isThere || indexNextPassages(tx, file.id, passages);
     });
   }

@@ -6,6 +6,7 @@ import type { ServerNode } from "../../kernel/node.ts";
 import { yieldBeforeWrite } from "../../kernel/store/pace.ts";
 import { isoTime, type Reader } from "../../kernel/store/store.ts";
 import { type Caller, isVisibleTo } from "../../workspace/identity/caller.ts";
+import { chargeTo } from "../../workspace/storage/use.ts";
 import { readHandoffAs } from "../handoffs/access.ts";
 import { headerOf, readRevision, recordOf } from "../handoffs/revisions.ts";
 import { type StoredHandoff, toHandoff, tryLockHandoff } from "../handoffs/rows.ts";
@@ -36,6 +37,7 @@ async function indexHandoff(node: ServerNode, id: string): Promise<void> {
     isDone = await node.write(async (tx) => {
       const { handoff } = (await tryLockHandoff(tx, id)) ?? {};
       if (!handoff || handoff.status === "purged") return true;
+      chargeTo(tx, handoff.owner);
       const text = textOf(handoff.title, await recordOf(tx, await readRevision(tx, handoff)));
       return indexNextPassages(tx, id, splitIntoPassages(text.slice(0, MAX_INDEXED_CHARS).toWellFormed()));
     });

@@ -36,12 +36,19 @@ class StorageUse {
     return (row?.day === day ? row.bytes : 0) + (this.#unsavedDay === day ? (this.#unsaved.get(handle) ?? 0) : 0);
   }
 
+  allows(handle: string, bytes: number, now = this.#node.store.now()): boolean {
+    return this.bytesOf(handle, this.#saved.get(handle), now) + bytes <= this.#allowanceOf(handle);
+  }
+
+  #allowanceOf(handle: string): number {
+    return this.#saved.get(handle)?.bytesPerDay ?? DEFAULT_BYTES_PER_DAY;
+  }
+
   /** Refuses new content that is past the actor's allowance, or would go into the disk's reserve. */
   assertRoom(handle: string, bytes: number, now = this.#node.store.now()): void {
     this.#node.store.disk?.assertRoom(bytes);
-    const row = this.#saved.get(handle);
-    const allowance = row?.bytesPerDay ?? DEFAULT_BYTES_PER_DAY;
-    if (this.bytesOf(handle, row, now) + bytes <= allowance) return;
+    if (this.allows(handle, bytes, now)) return;
+    const allowance = this.#allowanceOf(handle);
     const limit = `@${handle} may store ${describeBytes(allowance)} a day, and this would be more.`;
     const advice = "An admin can raise that with storage.setAllowance. It starts afresh at midnight UTC.";
     throw new RoomcallError("too_large", `${limit} ${advice}`, { bytesPerDay: allowance });
@@ -93,10 +100,14 @@ export function dayOf(now: number): number {
 
 /** Makes a transaction store its content at this actor's expense. It is expected to store about `bytes`. */
 export function storeAs(tx: Transaction, handle: string, bytes: number): void {
-  const use = storageUseOf(tx.node);
-  use.assertRoom(handle, bytes, tx.now);
+  storageUseOf(tx.node).assertRoom(handle, bytes, tx.now);
+  chargeTo(tx, handle);
+}
+
+/** Counts what a transaction stores, or a share of that, against this actor. It refuses nothing. */
+export function chargeTo(tx: Transaction, handle: string, share = 1): void {
   tx.onSettled.push((committed) => {
-    if (committed && tx.writtenBytes > 0) use.add(handle, tx.writtenBytes, tx.now);
+    if (committed && tx.writtenBytes > 0) storageUseOf(tx.node).add(handle, Math.ceil(share * tx.writtenBytes), tx.now);
   });
 }
 
