@@ -66,7 +66,8 @@ export const RULES: Rules = {
     "server/features/questions": "questions",
     "server/turns": `deliveries earlier_attempts lanes postponements daily_turns daily_costs waits asks chains room_wakes
       consent_messages contexts given_messages changed_messages resets activities`,
-    "server/content/memories": "memories memory_scopes earlier_versions memory_terms memory_retentions import_parts",
+    "server/content/memories": `memories memory_scopes memory_namespaces earlier_versions memory_terms memory_retentions
+      import_parts`,
     "server/content/search": "index_heads message_places message_terms documents passages passage_terms",
     "server/content/embeddings": "vectors vector_blocks",
     "server/content/files": "files chunks uploads contents content_holds",

@@ -72,6 +72,25 @@ test.each(["runs", "is down"])(
   },
 );
 
+test.each([
+  ["a retry", {}],
+  ["a postponed retry", { retryAfterMs: 60_000 }],
+  ["the work behind a postponement", { retryAfterMs: 60_000, retry: false }],
+])("DEL-5: a clock set back makes %s wait no longer than it was to", async (_what, how) => {
+  const { ana, scout, stopFor, move, turn } = await openRoomWithClock();
+  await turn.fail("Busy", how);
+  if ("retry" in how) await ana.say("@scout next");
+
+  await move(-HOUR_MS);
+  // A second look, as by another node, must not shorten the wait.
+  await stopFor(0);
+  await move(50_000);
+  if ("retryAfterMs" in how) expect(await scout.poll()).toBeNull();
+  await move(11_000);
+
+  expect(await scout.poll()).not.toBeNull();
+});
+
 async function servedRoom() {
   const server = await serve();
   const [scout, coder] = [await server.agent("scout"), await server.agent("coder")];

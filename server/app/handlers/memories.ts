@@ -1,8 +1,9 @@
 import type { memoryOperations } from "../../../shared/operations/memories.ts";
 import { forgetMemory, pinMemory, updateMemory } from "../../content/memories/change.ts";
 import { importMemories } from "../../content/memories/import.ts";
+import { listNamespaces } from "../../content/memories/namespaces.ts";
 import { getMemory, listMemories, listVersions, searchMemories } from "../../content/memories/read.ts";
-import { listNamespaces, setRetention } from "../../content/memories/retention.ts";
+import { setRetention } from "../../content/memories/retention.ts";
 import { saveAndCompare } from "../../features/recall/save.ts";
 import type { HandlersOf } from "./handler.ts";
 

@@ -1,14 +1,13 @@
 import { HOUR_MS } from "../../../shared/limits.ts";
 import type { Output, Parsed } from "../../../shared/operations/index.ts";
 import type { ServerNode } from "../../kernel/node.ts";
-import { readCursor, toPage } from "../../kernel/store/paging.ts";
 import type { Reader } from "../../kernel/store/store.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import type { Caller } from "../../workspace/identity/caller.ts";
 import { assertAdmin, assertPerson } from "../../workspace/identity/rights.ts";
 import { assertOwner, lockRoomAs } from "../../workspace/rooms/access.ts";
 import { isLive, type MemoryRow, readRows } from "./rows.ts";
-import { announceScope, chooseScope, lockScope, parseScopeKey, readScopes, type ScopeKey } from "./scopes.ts";
+import { announceScope, chooseScope, lockScope, parseScopeKey } from "./scopes.ts";
 import { eraseMemory } from "./store.ts";
 
 const ERASED_AT_A_TIME = 100;
@@ -49,27 +48,6 @@ export async function setRetention(
     tx.now,
   );
   return {};
-}
-
-export async function listNamespaces(
-  db: Reader,
-  caller: Caller,
-  input: Parsed<"memory.namespaces">,
-): Promise<Output<"memory.namespaces">> {
-  const found = await db.all<{ scopeKey: ScopeKey; namespace: string; memories: number; ttlMs: number | null }>(
-    `SELECT scope_key, namespace, SUM(held) AS memories, MAX(ttl_ms) AS ttl_ms FROM (
-       SELECT scope_key, namespace, 0 AS held, ttl_ms FROM memory_retentions WHERE scope_key = ANY($1)
-       UNION ALL
-       SELECT scope_key, namespace, 1, NULL FROM memories WHERE scope_key = ANY($1) AND forgotten_at IS NULL
-         AND superseded_by IS NULL AND (expires_at IS NULL OR expires_at > $2)) AS known
-     WHERE (scope_key, namespace) > ($3, $4) GROUP BY scope_key, namespace ORDER BY scope_key, namespace LIMIT $5`,
-    await readScopes(db, caller, input),
-    db.now,
-    ...readCursor(input.cursor, "", ""),
-    input.limit + 1,
-  );
-  const { rows, nextCursor } = toPage(found, input.limit, ({ scopeKey, namespace }) => [scopeKey, namespace]);
-  return { namespaces: rows.map(({ scopeKey, ...rest }) => ({ ...parseScopeKey(scopeKey), ...rest })), nextCursor };
 }
 
 /** MEM-3: erases what has expired, and the parts of imports that were never finished. */

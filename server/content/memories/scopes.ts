@@ -7,8 +7,9 @@ import type { Reader } from "../../kernel/store/store.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import type { Caller } from "../../workspace/identity/caller.ts";
 import { lockTeamName, readTeamName } from "../../workspace/identity/teams.ts";
-import { canRead, lockRoomToWrite, readableRoomIds, readRoomAs } from "../../workspace/rooms/access.ts";
+import { canRead, lockRoomToWrite, readRoomAs } from "../../workspace/rooms/access.ts";
 import { lockRoom } from "../../workspace/rooms/lock.ts";
+import { narrowRoomIds, type RoomsOfRows } from "../../workspace/rooms/narrow.ts";
 import { newStamp, type Roster, readRoom } from "../../workspace/rooms/roster.ts";
 
 /**
@@ -87,18 +88,19 @@ export function scopesInRoom(room: Roster, member: Actor): ScopeKey[] {
 
 /**
  * The scopes that the caller may read or, given `roomId`, may recall in that room. `scope` and `team` narrow them
- * further.
+ * further. Rooms that `inUse` does not give may be left out.
  */
 export async function readScopes(
   db: Reader,
   caller: Caller,
   { roomId, scope, team }: ScopeFilters,
+  inUse: RoomsOfRows[] = [],
 ): Promise<ScopeKey[]> {
   let scopeKeys: ScopeKey[];
   if (roomId) {
     scopeKeys = scopesInRoom(await readRoomAs(db, caller, roomId), caller);
   } else {
-    const roomIds = await readableRoomIds(db, caller);
+    const roomIds = await narrowRoomIds(db, caller, inUse);
     scopeKeys = [...roomIds.map((id): ScopeKey => `room:${id}`), ...scopesOutsideRooms(caller, caller.teams)];
   }
   const only = team ? `team:${await readTeamName(db, team)}` : undefined;

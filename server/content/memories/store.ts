@@ -8,6 +8,7 @@ import { eraseVector, queueVectors } from "../embeddings/vectors.ts";
 import { pairsOfFirstParameter } from "../search/pairs.ts";
 import { countTerms } from "../search/words.ts";
 import { memoryVectorKey } from "./meaning.ts";
+import { countInNamespace } from "./namespaces.ts";
 import { isCurrent, type MemoryRow, toMemory, toTombstone, versionOf, writeRow } from "./rows.ts";
 import { announceScope } from "./scopes.ts";
 
@@ -21,6 +22,7 @@ export function storeMemory(tx: Transaction, before: MemoryRow | undefined, afte
     tx.run(sql, before.id, before.version, JSON.stringify(versionOf(before)));
   }
   writeRow(tx, after);
+  countInNamespace(tx, before, after);
   const [oldText, newText] = [before && searchableText(before), searchableText(after)];
   if (oldText !== newText || before?.updatedAt !== after.updatedAt) {
     if (oldText !== undefined) {

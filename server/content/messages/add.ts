@@ -3,7 +3,7 @@ import { newId } from "../../../shared/ids.ts";
 import { isoTime } from "../../kernel/store/store.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import { appendEvent, nextSeq } from "../../workspace/events/append.ts";
-import type { LockedRoom } from "../../workspace/rooms/lock.ts";
+import { type LockedRoom, setIndexed } from "../../workspace/rooms/lock.ts";
 import { type Extras, keptNames, storedExtras } from "./extras.ts";
 import type { Intent } from "./rows.ts";
 
@@ -61,6 +61,7 @@ export function addMessage(tx: Transaction, room: LockedRoom, fields: NewMessage
     fields.isQuestion ? 1 : null,
   );
   appendEvent(room, { type: "message.posted", message });
+  setIndexed(tx, room, 0);
   addToInboxes(tx, room, message, to);
   return message;
 }

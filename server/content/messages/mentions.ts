@@ -4,7 +4,14 @@ import type { Reader } from "../../kernel/store/store.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import type { Caller } from "../../workspace/identity/caller.ts";
 import { moveReadCursor } from "../../workspace/rooms/memberships.ts";
+import { narrowRoomIds, roomsOfRows } from "../../workspace/rooms/narrow.ts";
 import { type MessageRow, toMessage } from "./rows.ts";
+
+/** The caller's rooms, less some in which it has no mention, or no unread one. */
+export function roomsMentioning(db: Reader, handle: string, unread: boolean): Promise<string[]> {
+  const sql = `SELECT room_id FROM mentions WHERE handle = $1 ${unread ? "AND unread = 1" : ""} LIMIT $2`;
+  return narrowRoomIds(db, { handle }, [roomsOfRows(db, sql, handle)]);
+}
 
 export async function listMentions(
   db: Reader,
@@ -12,18 +19,18 @@ export async function listMentions(
   input: Parsed<"mention.list">,
 ): Promise<Output<"mention.list">> {
   const before = readCursor(input.cursor, NEWEST, LAST_ID, NEWEST);
+  const roomIds = input.roomId ? [input.roomId] : await roomsMentioning(db, caller.handle, input.unread);
   const page = await readTexts<MessageRow & { mentionedAt: number; unread: number }>(
     db,
     `FROM (
        SELECT mentions.room_id, seq, created_at AS mentioned_at, unread FROM members
        JOIN mentions ON mentions.handle = members.handle AND mentions.room_id = members.room_id
          ${input.unread ? "AND unread = 1" : ""}
-       WHERE members.handle = $1 AND ($2 = '' OR members.room_id = $2)
-         AND (created_at, mentions.room_id, seq) < ($3, $4, $5)
+       WHERE members.handle = $1 AND members.room_id = ANY($2) AND (created_at, mentions.room_id, seq) < ($3, $4, $5)
        ORDER BY created_at DESC, mentions.room_id DESC, seq DESC LIMIT $6) AS page
      JOIN messages ON messages.room_id = page.room_id AND messages.seq = page.seq
      ORDER BY mentioned_at DESC, page.room_id DESC, page.seq DESC`,
-    [caller.handle, input.roomId ?? "", ...before],
+    [caller.handle, roomIds, ...before],
     input.limit,
   );
   return {

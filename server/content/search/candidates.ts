@@ -1,4 +1,5 @@
-import type { Reader } from "../../kernel/store/store.ts";
+import type { Reader, Value } from "../../kernel/store/store.ts";
+import { eitherOf, type RoomsOfRows, roomsOfRows } from "../../workspace/rooms/narrow.ts";
 import { withAlternateStem } from "./english.ts";
 import { beginningsOf } from "./expand.ts";
 import { areForms, formPrefix } from "./forms.ts";
@@ -36,14 +37,36 @@ function needOf({ term, plain, form, byBeginning }: QueryWord): Need {
   };
 }
 
-/** The blocks of these rooms that may hold a match, each room's newest first. */
-export async function* findBlocks(db: Reader, roomIds: string[], query: Query): AsyncGenerator<Block> {
+function needsOf(query: Query): Need[] {
   const needs = requiredWords(query)
     .sort((a, b) => b.term.length - a.term.length)
     .slice(0, MAX_FILTER_WORDS)
     .map(needOf);
   if (query.authors.length > 0)
     needs.push({ terms: query.authors.map(authorTerm), prefixes: [], accepts: () => false });
+  return needs;
+}
+
+/** For each of a query's conditions, the rooms of the whole index that may meet it. */
+export function roomsMeeting(db: Reader, query: Query): RoomsOfRows[] {
+  // With no ORDER BY, Postgres may scan the table in the hope of reaching the LIMIT soon.
+  const rows = (condition: string, ...values: Value[]): RoomsOfRows =>
+    roomsOfRows(
+      db,
+      `SELECT room_id FROM message_terms WHERE ${condition} ORDER BY term LIMIT $${values.length + 1}`,
+      ...values,
+    );
+  return needsOf(query).map(({ terms, prefixes }) =>
+    eitherOf([
+      rows("term = ANY($1)", terms),
+      ...prefixes.map((prefix) => rows("term >= $1 AND term < $2", prefix, prefix + LAST_CHARACTER)),
+    ]),
+  );
+}
+
+/** The blocks of these rooms that may hold a match, each room's newest first. */
+export async function* findBlocks(db: Reader, roomIds: string[], query: Query): AsyncGenerator<Block> {
+  const needs = needsOf(query);
   if (needs.length > 0) {
     for (const some of inGroups(roomIds, ROOMS_AT_A_TIME)) yield* await findBlocksMeeting(db, some, needs);
     return;

@@ -4,8 +4,11 @@ import type { ServerNode } from "../../kernel/node.ts";
 import { yieldBeforeWrite, yieldSlice } from "../../kernel/store/pace.ts";
 import type { Reader, Store } from "../../kernel/store/store.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
-import { lockRoom } from "../../workspace/rooms/lock.ts";
+import { lockRoom, setIndexed } from "../../workspace/rooms/lock.ts";
+import { type RoomsOfRows, roomsOfRows } from "../../workspace/rooms/narrow.ts";
+import { chargeTo } from "../../workspace/storage/use.ts";
 import { eraseVector, queueVectors, vectorKeyAt } from "../embeddings/vectors.ts";
+import { sourceIn } from "../messages/extras.ts";
 import type { MessageRow } from "../messages/rows.ts";
 import { pairsOfFirstParameter } from "./pairs.ts";
 import { addPostings, BLOCK_PLACES, blockOf, removePostings } from "./postings.ts";
@@ -46,6 +49,10 @@ const BUSY_UTILIZATION = 0.3;
 
 export function readHeads(db: Reader, roomIds: string[]): Promise<IndexHead[]> {
   return db.all("SELECT * FROM index_heads WHERE room_id = ANY($1)", roomIds);
+}
+
+export function roomsBehind(db: Reader): RoomsOfRows {
+  return roomsOfRows(db, "SELECT room_id FROM room_heads WHERE is_indexed = 0 LIMIT $1");
 }
 
 function findBehind(node: ServerNode, roomIds: string[]): Promise<{ roomId: string; seq: number }[]> {
@@ -93,7 +100,7 @@ export async function indexWhileIdle(node: ServerNode): Promise<void> {
   );
   for (const { roomId, seq } of behind) {
     for (let reached = 0; reached < seq; ) {
-      if (node.stopping || (await isBusy())) return;
+      if (node.stopping || node.store.disk?.shortage || (await isBusy())) return;
       for (let step = 0; step < STEPS_PER_IDLE_CHECK && reached < seq; step++) reached = await indexStep(node, roomId);
     }
   }
@@ -152,6 +159,7 @@ async function indexNext(tx: Transaction, roomId: string, batch: Batch, counted:
     const text = searchableTextOfRow(row);
     return { ...row, text, place: head.messages + index, counts: text === counted?.text ? counted.counts : undefined };
   });
+  chargeAuthors(tx, rows);
   queueVectors(
     tx,
     placed.map(({ place, createdAt }) => ({ ...vectorKeyAt("message", roomId, place), writtenAt: createdAt })),
@@ -171,7 +179,18 @@ async function indexNext(tx: Transaction, roomId: string, batch: Batch, counted:
     head.messages + placed.length,
     head.words + words,
   );
+  const later = "SELECT 1 AS found FROM messages WHERE room_id = $1 AND seq > $2 LIMIT 1";
+  if (seq === room.seq || !(await tx.get(later, roomId, seq))) setIndexed(tx, room, 1);
   return seq;
+}
+
+/** An index can be several times as large as its texts. A search must miss nothing, so it is counted and never refused. */
+function chargeAuthors(tx: Transaction, rows: (Pick<MessageRow, "text" | "extras"> & { author: string })[]): void {
+  const chars = rows.reduce((sum, { text }) => sum + text.length + 1, 0);
+  for (const { author, text, extras } of rows) {
+    const payer = author || sourceIn(extras)?.source?.owner;
+    if (payer) chargeTo(tx, payer, (text.length + 1) / chars);
+  }
 }
 
 /** The seq of the last message in the next batch, or undefined if all the remaining messages fit in it. */

@@ -8,10 +8,11 @@ import type { Call } from "../../workspace/identity/call.ts";
 import type { Caller } from "../../workspace/identity/caller.ts";
 import { filterVisible } from "../../workspace/identity/caller.ts";
 import { readableRoomIds, readRoomAs } from "../../workspace/rooms/access.ts";
+import { narrowRoomIds, type RoomsOfRows } from "../../workspace/rooms/narrow.ts";
 import { readRoom } from "../../workspace/rooms/roster.ts";
 import { type MessageRow, toMessage } from "../messages/rows.ts";
-import { findBlocks, findCandidates } from "./candidates.ts";
-import { updateIndex } from "./indexing.ts";
+import { findBlocks, findCandidates, roomsMeeting } from "./candidates.ts";
+import { roomsBehind, updateIndex } from "./indexing.ts";
 import { foldRoomName, type Highlight, matchText, parseQuery, type Query } from "./query.ts";
 import { searchableTextOfRow } from "./searchable.ts";
 import { readFullMessages, readMessageStubs } from "./stubs.ts";
@@ -38,15 +39,22 @@ export async function searchMessages(
     named.map(({ name }) => name),
   );
   const [createdAt, roomId, seq] = readCursor(input.cursor, NEWEST, "", 0);
-  const findRooms = (): Promise<string[]> => node.store.read((db) => roomsToSearch(db, caller, query, input.roomId));
+  const paced = new PacedReader(node.store);
+  const isEverywhere = input.roomId === undefined && query.rooms.length === 0 && !isEmpty(query);
+  const findRooms = (sources: RoomsOfRows[]): Promise<string[]> =>
+    isEverywhere
+      ? narrowRoomIds(paced, caller, sources)
+      : node.store.read((db) => roomsToSearch(db, caller, query, input.roomId));
   const page: Page = { query, after: { createdAt, roomId, seq }, size: input.limit + 1, hits: [] };
-  let roomIds = await findRooms();
+  let roomIds = await findRooms([roomsBehind(paced)]);
   await updateIndex(node, roomIds);
+  if (isEverywhere) roomIds = await findRooms(roomsMeeting(paced, query));
   do {
     page.hits = [];
-    await fillPage(new PacedReader(node.store), page, roomIds);
+    await fillPage(paced, page, roomIds);
     // The caller may have been removed from a room meanwhile (ACC-2).
-    roomIds = await findRooms();
+    const searched = roomIds;
+    roomIds = await (isEverywhere ? node.store.read((db) => readableRoomIds(db, caller, searched)) : findRooms([]));
   } while (page.hits.some((hit) => !roomIds.includes(hit.roomId)));
   const { rows, nextCursor } = toPage(page.hits, Math.min(input.limit, countFilling(page.hits) ?? Infinity), (hit) => [
     hit.createdAt,
@@ -77,10 +85,14 @@ async function readRooms(
   return db.all("SELECT id, kind, name FROM rooms WHERE id = ANY($1)", ids);
 }
 
+function isEmpty({ phrases, authors, rooms, sinceMs, untilMs }: Query): boolean {
+  return phrases.length + authors.length + rooms.length === 0 && sinceMs === -Infinity && untilMs === Infinity;
+}
+
 async function roomsToSearch(db: Reader, caller: Caller, query: Query, roomId: string | undefined): Promise<string[]> {
   const mine = await readRooms(db, caller, roomId);
-  const { phrases, authors, rooms, sinceMs, untilMs } = query;
-  if (phrases.length + authors.length + rooms.length === 0 && sinceMs === -Infinity && untilMs === Infinity) return [];
+  if (isEmpty(query)) return [];
+  const { rooms } = query;
   const peers = rooms.map(normalizeHandle).filter((handle) => handle !== caller.handle);
   const names = rooms.map(foldRoomName);
   const chosen: string[] = [];

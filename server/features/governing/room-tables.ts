@@ -24,6 +24,7 @@ export const BY_ROOM: Record<string, string> = {
 export const BY_MEMORY_SCOPE: Record<string, string> = {
   memory_terms: "term, memory_id",
   memory_retentions: "namespace",
+  memory_namespaces: "namespace",
   memory_scopes: "scope_key",
 };
 

@@ -112,10 +112,9 @@ export async function heldChains(db: Reader, person: Actor, limit: number): Prom
        CASE WHEN here.room_id IS NULL THEN opening.id ELSE held.message_id END AS message_id
      FROM deliveries AS held JOIN messages AS opening ON opening.id = held.chain_id
      LEFT JOIN members AS here ON here.room_id = held.room_id AND here.handle = $1 AND here.role <> 'observer'
-     WHERE held.id IN (SELECT MIN(id) FROM deliveries WHERE state = 'held' AND ended_at IS NULL AND held_for = ANY($2)
-                       GROUP BY chain_id, room_id)
+     WHERE held.id IN (SELECT MIN(id) FROM deliveries WHERE state = 'held' AND held_for = ANY($2) GROUP BY chain_id, room_id)
        AND (here.room_id IS NOT NULL
-            OR (opening.author = $1 AND opening.room_id IN (SELECT room_id FROM members WHERE handle = $1)))
+            OR (opening.author = $1 AND EXISTS (SELECT 1 FROM members WHERE room_id = opening.room_id AND handle = $1)))
      ORDER BY held.id DESC`,
     person.handle,
     ChainHold.options,

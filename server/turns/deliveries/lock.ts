@@ -3,7 +3,7 @@ import { defineSlot } from "../../kernel/slots.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import type { LockedRoom } from "../../workspace/rooms/lock.ts";
 import { lockedRooms, tryLockRoom } from "../../workspace/rooms/lock.ts";
-import type { RoomHead } from "../../workspace/rooms/roster.ts";
+import { HEAD_COLUMNS, type RoomHead } from "../../workspace/rooms/roster.ts";
 import type { StoredDelivery } from "./delivery.ts";
 import { findDelivery } from "./rows.ts";
 
@@ -15,7 +15,7 @@ export interface LockedDelivery {
 /** The deliveries that a transaction has locked, so that each is one object however often it is reached. */
 export const lockedDeliveries = defineSlot((_tx: Transaction) => new Map<string, StoredDelivery>());
 
-const LOCK_ROOMS_OF_TURN = `SELECT room_id, seq, stamp FROM room_heads WHERE room_id = ANY(ARRAY(
+const LOCK_ROOMS_OF_TURN = `SELECT room_id, ${HEAD_COLUMNS} FROM room_heads WHERE room_id = ANY(ARRAY(
     SELECT unnest(ARRAY[room_id, (SELECT room_id FROM deliveries WHERE id = turn.parent_id)])
     FROM deliveries AS turn WHERE id = $1))
   ORDER BY room_id FOR UPDATE`;

@@ -5,9 +5,17 @@ import type { Transaction } from "../../kernel/transaction.ts";
 // DEL-5: a failure with `retryAfterMs` postpones all of its agent's work.
 
 export async function postpone(tx: Transaction, agent: string, until: number): Promise<void> {
-  const sql = `INSERT INTO postponements (agent, until) VALUES ($1, $2)
-    ON CONFLICT (agent) DO UPDATE SET until = $2 WHERE postponements.until < $2 RETURNING agent`;
-  if (await tx.get(sql, agent, until)) await tellRooms(tx, agent, until);
+  const sql = `INSERT INTO postponements (agent, until, since) VALUES ($1, $2, $3)
+    ON CONFLICT (agent) DO UPDATE SET until = $2, since = $3 WHERE postponements.until < $2 RETURNING agent`;
+  if (await tx.get(sql, agent, until, tx.now)) await tellRooms(tx, agent, until);
+}
+
+/** Counts a postponement from now, if it began later than that by a clock that has since been set back. */
+export async function restartPostponement(tx: Transaction, agent: string): Promise<void> {
+  const sql = `UPDATE postponements SET until = until - since + $2, since = $2
+    WHERE agent = $1 AND since > $2 RETURNING until`;
+  const moved = await tx.get<{ until: number }>(sql, agent, tx.now);
+  if (moved) await tellRooms(tx, agent, moved.until);
 }
 
 /** Lifts an agent's postponement, unless it lasts past `dueBy`. */

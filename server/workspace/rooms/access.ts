@@ -14,7 +14,7 @@ export function noSuchRoom(): RoomcallError {
   return new RoomcallError("not_found", "There is no such room among those that you are a member of.");
 }
 
-type RoomReader = Pick<Caller, "handle" | "reach">;
+export type RoomReader = Pick<Caller, "handle" | "reach">;
 
 /** Whether the caller is a member and, if it is a model, the room is within its turn's reach (ACC-8). */
 export function canRead(room: Roster, { handle, reach }: RoomReader): boolean {
@@ -23,16 +23,18 @@ export function canRead(room: Roster, { handle, reach }: RoomReader): boolean {
   return reach.principals.every((principal) => principal.active && room.members.has(principal.handle));
 }
 
-/** The ids of all the rooms for which `canRead` is true. */
-export async function readableRoomIds(db: Reader, { handle, reach }: RoomReader): Promise<string[]> {
+/** The ids of all the rooms for which `canRead` is true, or of those `among` some. */
+export async function readableRoomIds(db: Reader, { handle, reach }: RoomReader, among?: string[]): Promise<string[]> {
   const handles = [handle, ...(reach?.principals.map((principal) => principal.handle) ?? [])];
   const rooms = await db.all<{ roomId: string }>(
     `SELECT room_id FROM members JOIN actors USING (handle) WHERE handle = ANY($1) AND active = 1
+       ${among ? "AND room_id = ANY($5)" : ""}
      GROUP BY room_id HAVING COUNT(*) = $2 OR (room_id = $3 AND MAX(CASE WHEN handle = $4 THEN 1 ELSE 0 END) = 1)`,
     handles,
     handles.length,
     reach?.roomId ?? "",
     handle,
+    ...(among ? [among] : []),
   );
   return rooms.map(({ roomId }) => roomId);
 }

@@ -100,6 +100,7 @@ export function insertRoom(tx: Transaction, details: Room, pair: string | null =
     details,
     members: new Map(),
     isDeleted: false,
+    isIndexed: 1,
     events: [],
   };
   tx.run(

@@ -1,9 +1,10 @@
 import { lockFirst, lockIfFree, takeWait } from "../../kernel/lock-order.ts";
 import { defineSlot } from "../../kernel/slots.ts";
+import type { Flag } from "../../kernel/store/store.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
 import type { EventStream } from "../events/append.ts";
 import { saveEvents } from "../events/append.ts";
-import { newStamp, type RoomHead, type Roster, readRoom } from "./roster.ts";
+import { HEAD_COLUMNS, newStamp, type RoomHead, type Roster, readRoom } from "./roster.ts";
 
 /** A room whose lock this transaction holds. The lock also covers its events, members, messages and deliveries. */
 export interface LockedRoom extends Roster, EventStream {}
@@ -28,7 +29,7 @@ export async function tryLockRoom(tx: Transaction, id: string, head?: RoomHead):
   const locked = lockedRooms(tx).get(id);
   if (locked) return locked;
   const lockedHead =
-    head ?? (takeWait(tx, "room") ? undefined : await lockIfFree<RoomHead>(tx, "room", id, "seq, stamp"));
+    head ?? (takeWait(tx, "room") ? undefined : await lockIfFree<RoomHead>(tx, "room", id, HEAD_COLUMNS));
   const roster = await readRoom(tx, id, "lock", lockedHead);
   if (!roster) return undefined;
   const room = Object.assign(roster, { events: [] });
@@ -40,6 +41,13 @@ export async function tryLockRoom(tx: Transaction, id: string, head?: RoomHead):
 /** For a room that a stored row refers to, and which therefore exists. */
 export function lockRoom(tx: Transaction, id: string): Promise<LockedRoom> {
   return tryLockRoom(tx, id) as Promise<LockedRoom>;
+}
+
+/** Lets a search of many rooms find those whose index is behind. Only the first message since the last indexing writes. */
+export function setIndexed(tx: Transaction, room: LockedRoom, isIndexed: Flag): void {
+  if (room.isIndexed === isIndexed) return;
+  room.isIndexed = isIndexed;
+  tx.run("UPDATE room_heads SET is_indexed = $2 WHERE room_id = $1", room.id, isIndexed);
 }
 
 export async function lockRooms(tx: Transaction, ids: string[]): Promise<void> {

@@ -24,6 +24,8 @@ export interface Roster {
   members: ReadonlyMap<string, Membership>;
   /** A deleted room stays as an archived one with no name and no members, since other rooms' work may refer to it. */
   isDeleted: boolean;
+  /** Whether all its messages are in the search index. */
+  isIndexed: Flag;
 }
 
 export type RoomRow = Omit<Room, "archived" | "limits" | "settings" | "createdAt"> & {
@@ -64,9 +66,10 @@ const rosters = new LRUCache<string, Pick<Roster, "stamp" | "details" | "members
   sizeCalculation: ({ members }) => members.size + 2,
 });
 
-export type RoomHead = Pick<Roster, "seq" | "stamp">;
+export type RoomHead = Pick<Roster, "seq" | "stamp" | "isIndexed">;
 
-const READ_HEAD = "SELECT seq, stamp FROM room_heads WHERE room_id = $1";
+export const HEAD_COLUMNS = "seq, stamp, is_indexed";
+const READ_HEAD = `SELECT ${HEAD_COLUMNS} FROM room_heads WHERE room_id = $1`;
 export const LOCK_HEAD = `${READ_HEAD} FOR UPDATE`;
 
 export async function readRoom(
@@ -83,7 +86,7 @@ export async function readRoom(
     rosters.set(id, cached);
   }
   const { details, members, isDeleted } = cached;
-  return { id, seq: head.seq, stamp: head.stamp, details, members, isDeleted };
+  return { id, seq: head.seq, stamp: head.stamp, details, members, isDeleted, isIndexed: head.isIndexed };
 }
 
 async function loadRoom(db: Reader, id: string): Promise<Pick<Roster, "details" | "members" | "isDeleted">> {

@@ -19,6 +19,7 @@ import { oauth } from "./018-oauth.ts";
 import { notifications } from "./019-notifications.ts";
 import { unreadMentions } from "./020-unread-mentions.ts";
 import { uploads } from "./021-uploads.ts";
+import { growth } from "./022-growth.ts";
 import type { Migration } from "./migration.ts";
 
 /** A migration's place in this list is its number, so new ones go at the end. */
@@ -44,4 +45,5 @@ export const MIGRATIONS: Migration[] = [
   notifications,
   unreadMentions,
   uploads,
+  growth,
 ];
