@@ -58,7 +58,11 @@ export function downloadHandoffFile(
 
 /** A handoff as a signed zip. */
 export async function exportHandoff(address: Address, handoffId: string): Promise<Uint8Array> {
-  return new Uint8Array(await (await request(address, bundlePath(handoffId))).arrayBuffer());
+  const response = await request(address, bundlePath(handoffId));
+  const bundle = await response.arrayBuffer().catch((cause: unknown) => {
+    throw new RoomcallError("unavailable", "The export was cut off. Try again.", undefined, { cause });
+  });
+  return new Uint8Array(bundle);
 }
 
 /** Takes in a bundle, or a bare record as JSON. With `signer`, only a bundle that this fingerprint's key signed. */

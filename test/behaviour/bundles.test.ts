@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
@@ -6,9 +7,10 @@ import { unzipSync, zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
 import { exportHandoff, importHandoff } from "../../client/sdk/index.ts";
 import { openBundle } from "../../server/features/handoffs/bundle/open.ts";
-import { MAX_BUNDLE_BYTES } from "../../shared/handoff-files.ts";
+import { HANDOFFS_PATH, MAX_BUNDLE_BYTES } from "../../shared/handoff-files.ts";
 import { signAgain } from "../support/bundles.ts";
 import { RECORD, refusal, startHandoff } from "../support/handoffs.ts";
+import { serve } from "../support/serve.ts";
 import { query } from "../support/stored.ts";
 import { startWorld } from "../support/world.ts";
 
@@ -130,6 +132,43 @@ test("a damaged, oversized or path-escaping bundle is refused whole", async () =
   expect(await refused("{ nope")).toMatch(/^invalid: The file is neither/);
   expect(await refused("{}")).toBe("invalid: objective: is required; nextAction: is required");
   expect(await query(elsewhere.settings, "SELECT id FROM handoffs UNION ALL SELECT id FROM handoff_items")).toEqual([]);
+});
+
+test("HAND-5: a bundle with more text than the server's heap holds goes out and comes in", {
+  timeout: 180_000,
+}, async () => {
+  const { admin } = await serve({ NODE_OPTIONS: "--max-old-space-size=96", ROOMCALL_RATE_LIMIT: "off" });
+  const { room } = await admin.call("room.create", { kind: "group" });
+  // Each takes twice its length in the heap.
+  const long = `€${"x".repeat(250_000)}`;
+  for (let number = 0; number < 200; number++) await admin.say(`${number} ${long}`, { roomId: room.id });
+  const { handoff } = await admin.call("handoff.create", {
+    roomId: room.id,
+    title: "All",
+    to: "admin",
+    record: RECORD,
+  });
+
+  const bundle = await exportHandoff(admin, handoff.id);
+  const imported = await importHandoff(admin, bundle);
+
+  expect(bundle.length).toBeGreaterThan(50_000_000);
+  expect(await admin.call("handoff.verify", { handoffId: imported.handoff.id })).toMatchObject({ verified: true });
+});
+
+test("an import leaves no copy of its bundle behind, and one actor's stalled ones leave room for others", async () => {
+  const { world, ana, fixer, bundle } = await exportSample();
+  const uploads = () => query(world.settings, "SELECT id FROM uploads");
+  const stalled = [1, 2].map(() => connect(Number(new URL(world.url).port), "127.0.0.1"));
+  const head = `POST ${HANDOFFS_PATH}/import HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer ${fixer.token}`;
+  for (const wire of stalled) wire.write(`${head}\r\nContent-Length: 1000\r\n\r\nPK`);
+  await expect.poll(uploads).toHaveLength(2);
+
+  expect(await refusal(importHandoff(fixer, bundle))).toMatch(/^rate_limited.*2 for one actor/);
+  await importHandoff(ana, bundle);
+  for (const wire of stalled) wire.destroy();
+
+  await expect.poll(uploads).toEqual([]);
 });
 
 test("a bare record imports the same with a BOM, CRLF or UTF-16", async () => {

@@ -1,6 +1,6 @@
 import { generateKeyPairSync, sign } from "node:crypto";
 import { unzipSync } from "fflate";
-import { pack } from "../../server/features/handoffs/bundle/archive.ts";
+import { Packer } from "../../server/features/handoffs/bundle/archive.ts";
 import { sha256, signedPayload } from "../../server/features/handoffs/hash-tree.ts";
 
 export function newSigner() {
@@ -31,6 +31,10 @@ export function signAgain(bundle: Uint8Array, change: (files: Record<string, Uin
     "manifest.json": manifest,
     "manifest.sig": Buffer.from(signer.sign("manifest", manifest)),
   };
-  const inOnePiece = new Map(Object.entries(signed).map(([path, bytes]) => [path, [bytes]]));
-  return Buffer.concat([...pack(inOnePiece, signer)].flat());
+  const packer = new Packer();
+  const packed = Object.entries(signed).flatMap(([path, bytes]) => [
+    ...packer.beginFile(path),
+    ...packer.append(bytes),
+  ]);
+  return Buffer.concat([...packed, ...packer.seal(signer)]);
 }

@@ -3,6 +3,7 @@ import { Router } from "express";
 import { z } from "zod";
 import { RoomcallError } from "../../../shared/errors.ts";
 import { assertFileFits } from "../../../shared/files.ts";
+import { SECOND_MS } from "../../../shared/limits.ts";
 import { operations, type Parsed } from "../../../shared/operations/index.ts";
 import { parseInput } from "../../../shared/operations/parse.ts";
 import { readContent } from "../../content/files/contents.ts";
@@ -10,7 +11,6 @@ import { readHandoffAs } from "../../features/handoffs/access.ts";
 import { assertBundleFits } from "../../features/handoffs/bundle/archive.ts";
 import { exportBundle } from "../../features/handoffs/bundle/export.ts";
 import { importHandoff } from "../../features/handoffs/bundle/import.ts";
-import { sizeOf } from "../../features/handoffs/bundle/pieces.ts";
 import { readText } from "../../features/handoffs/files.ts";
 import { openHandoffFile } from "../../features/handoffs/read.ts";
 import { uploadForHandoff } from "../../features/handoffs/uploads.ts";
@@ -21,8 +21,11 @@ import { streamCall } from "../calls/receipts.ts";
 import { assertNotForm, authorizeRoute, bodyOf, sendFile } from "./files.ts";
 import { originOf } from "./http-call.ts";
 
-/** Few bundles are handled at once, because each is held in memory whole. */
-const MAX_BUNDLES_AT_ONCE = 4;
+/** A bundle is streamed, but a key for each of its items stays in memory meanwhile. */
+const MAX_BUNDLES = 4;
+const MAX_ACTOR_BUNDLES = 2;
+/** A client that has stopped sending or reading would keep its slot. */
+const STALLED_MS = 60 * SECOND_MS;
 
 /** A file shown in a frame has no origin, runs no script and loads nothing. */
 const PAGE_HEADERS = {
@@ -40,17 +43,15 @@ const ImportQuery = z.object({
 /** Routes for handoffs' files and bundles, which are too large for an operation's JSON. */
 export function handoffRoutes(node: ServerNode): Router {
   const router = Router();
-  let bundles = 0;
+  const holders: string[] = [];
 
-  async function withBundleSlot<Result>(work: () => Promise<Result>): Promise<Result> {
-    if (bundles === MAX_BUNDLES_AT_ONCE)
-      throw new RoomcallError(
-        "rate_limited",
-        `The server handles ${MAX_BUNDLES_AT_ONCE} bundles at a time. Try again.`,
-        { retryAfterMs: 1000 },
-      );
-    bundles++;
-    return work().finally(() => bundles--);
+  async function withBundleSlot<Result>(handle: string, work: () => Promise<Result>): Promise<Result> {
+    if (holders.length === MAX_BUNDLES || holders.filter((holder) => holder === handle).length === MAX_ACTOR_BUNDLES) {
+      const limit = `${MAX_BUNDLES} bundles at a time, and ${MAX_ACTOR_BUNDLES} for one actor`;
+      throw new RoomcallError("rate_limited", `The server handles ${limit}. Try again.`, { retryAfterMs: SECOND_MS });
+    }
+    holders.push(handle);
+    return work().finally(() => holders.splice(holders.indexOf(handle), 1));
   }
 
   router.post("/uploads", async (request, response) => {
@@ -72,29 +73,30 @@ export function handoffRoutes(node: ServerNode): Router {
     const options = parseInput(ImportQuery, { ...request.query });
     assertBundleFits(Number(request.headers["content-length"] ?? 0));
     const { signal } = originOf(node, request, response, identity);
-    const data = await withBundleSlot(async () => {
-      const pieces: Uint8Array[] = [];
-      let bytes = 0;
-      for await (const piece of streamAs(node, caller.handle, bodyOf(request, signal))) {
-        bytes += piece.length;
-        assertBundleFits(bytes);
-        pieces.push(piece);
-      }
-      const call = streamCall(node, { identity, caller }, "handoff.import", options.key);
-      return importHandoff(call, Buffer.concat(pieces.splice(0)), options.signer);
-    });
+    async function* receive(): AsyncGenerator<Uint8Array> {
+      request.socket.setTimeout(STALLED_MS);
+      yield* streamAs(node, caller.handle, bodyOf(request, signal));
+      request.socket.setTimeout(0);
+    }
+    const call = streamCall(node, { identity, caller }, "handoff.import", options.key);
+    const data = await withBundleSlot(caller.handle, () => importHandoff(call, receive(), options.signer));
     response.json({ ok: true, data });
   });
 
   router.get("/:handoffId/bundle", async (request, response) => {
     const operation = operations["handoff.verify"];
-    const { caller } = await authorizeRoute(node, request, "handoff.verify");
+    const { identity, caller } = await authorizeRoute(node, request, "handoff.verify");
     const { handoffId } = parseInput(operation.input, { ...request.params });
-    const bundle = await withBundleSlot(() => exportBundle({ node, caller }, handoffId));
-    response.attachment(`${handoffId}.zip`).set({ "Cache-Control": "no-store", "Content-Length": sizeOf(bundle) });
-    await pipeline(bundle, response).catch((error: unknown) =>
-      node.logger.debug({ err: error }, "a download ended early"),
-    );
+    const { signal } = originOf(node, request, response, identity);
+    await withBundleSlot(caller.handle, async () => {
+      const bundle = await exportBundle({ node, caller }, handoffId);
+      response.attachment(`${handoffId}.zip`).set("Cache-Control", "no-store");
+      request.socket.setTimeout(STALLED_MS);
+      // A failure can only cut the response short, which the client detects from its missing last chunk.
+      await pipeline(bundle, response, { signal }).catch((error: unknown) =>
+        node.logger.debug({ err: error }, "a download ended early"),
+      );
+    });
   });
 
   router.get("/:handoffId/file", async (request, response) => {

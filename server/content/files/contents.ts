@@ -39,6 +39,7 @@ export async function storeStream<Result>(
   store: Store,
   source: ByteSource,
   work: (upload: Upload) => Promise<Result>,
+  assertFits: (bytes: number) => void = assertFileFits,
 ): Promise<Result> {
   const uploadId = newId("upl");
   await store.write(async (tx) => tx.run("INSERT INTO uploads (id, started_at) VALUES ($1, $2)", uploadId, tx.now));
@@ -48,7 +49,7 @@ export async function storeStream<Result>(
     for await (const chunk of inChunks(source)) {
       const number = size / CHUNK_BYTES;
       size += chunk.length;
-      assertFileFits(size);
+      assertFits(size);
       await yieldSlice();
       hash.update(chunk);
       await yieldBeforeWrite(chunk.length);
@@ -59,6 +60,14 @@ export async function storeStream<Result>(
     // If this fails, `dropAbandonedUploads` deletes the chunks later.
     await dropUpload(store, uploadId).catch(() => {});
   }
+}
+
+/** For the `work` of `storeStream`, which may read its upload back. */
+export async function readUploadChunk(store: Store, uploadId: string, number: number): Promise<Uint8Array> {
+  const sql = "SELECT bytes FROM chunks WHERE upload_id = $1 AND number = $2";
+  const chunk = await store.read((db) => db.get<{ bytes: Uint8Array }>(sql, uploadId, number));
+  if (!chunk) throw new RoomcallError("unavailable", "The upload took too long, and was dropped. Send it again.");
+  return chunk.bytes;
 }
 
 /** Turns an upload into stored content, unless the same bytes are stored already, and adds `holder` as a holder. */

@@ -10,6 +10,7 @@ import {
   hashItem,
   type Item,
   isSignedBy,
+  keyOfRef,
   Ref,
   type SignedHeader,
   SnapshotIndex,
@@ -27,6 +28,8 @@ export interface HashTreeCheck extends Pick<Verdict, "problems" | "signers" | "r
   unsigned: number[];
   /** The files that its revisions name, by hash. Checking their bytes is up to the caller. */
   files: Map<string, HandoffFile>;
+  /** Every item that its revisions reach, by `keyOfRef`. */
+  visited: Set<string>;
 }
 
 function parseJson<Schema extends z.ZodType>(schema: Schema, text: string): z.output<Schema> | undefined {
@@ -58,11 +61,11 @@ export async function checkHashTree(
     schema: Schema,
     mayBeRedacted = true,
   ): Promise<z.output<Schema>[]> {
-    const fresh = refs.filter((ref): ref is Ref => ref !== null && !visited.has(ref.join()));
+    const fresh = refs.filter((ref): ref is Ref => ref !== null && !visited.has(keyOfRef(ref)));
     const items = await find(fresh);
     return fresh.flatMap(([id, hash], index) => {
       const item = items[index];
-      visited.add([id, hash].join());
+      visited.add(keyOfRef([id, hash]));
       if (item) seen?.(item);
       if (item?.content === null && mayBeRedacted) redacted++;
       else if (!item?.content) problems.push(`${id} is missing.`);
@@ -110,5 +113,5 @@ export async function checkHashTree(
   }
   const signed = revisions.filter((_, index) => !unsigned.includes(index + 1));
   const signers = [...new Set(signed.map(({ publicKey }) => fingerprintOf(publicKey)))];
-  return { problems: problems.slice(0, MAX_PROBLEMS), signers, unsigned, redacted, files };
+  return { problems: problems.slice(0, MAX_PROBLEMS), signers, unsigned, redacted, files, visited };
 }

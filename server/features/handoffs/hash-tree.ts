@@ -72,6 +72,11 @@ export function hashItem(salt: string, content: string): string {
   return sha256(salt + content);
 }
 
+/** Stands for a ref in a set of hundreds of thousands, in a third of the memory. */
+export function keyOfRef([id, itemHash]: Ref): string {
+  return hash("sha256", itemHash + id, "binary");
+}
+
 export function refOf({ id, hash }: Item): Ref {
   return [id, hash];
 }

@@ -1,34 +1,60 @@
+import { createHash } from "node:crypto";
 import { RoomcallError } from "../../../../shared/errors.ts";
 import { writeBrief } from "../../../../shared/handoff-brief.ts";
 import { readContent } from "../../../content/files/contents.ts";
 import { yieldSlice } from "../../../kernel/store/pace.ts";
-import { isoTime } from "../../../kernel/store/store.ts";
+import { countFilling } from "../../../kernel/store/paging.ts";
+import { isoTime, type Reader, type Store } from "../../../kernel/store/store.ts";
 import { closedToModels } from "../../../turns/context/turn-token.ts";
 import { readHandoffAs } from "../access.ts";
 import { annotationsOf } from "../annotations.ts";
 import { auditReading, listAudit } from "../audit.ts";
+import { type Item, keyOfRef, type Ref, refOf } from "../hash-tree.ts";
 import { readHiddenMemoryIds } from "../hidden-memories.ts";
+import { findItems } from "../items.ts";
 import type { ReadCall } from "../read.ts";
 import { presentRevision, readRevision } from "../revisions.ts";
-import { loadSigner } from "../signer.ts";
+import { loadSigner, type Signer } from "../signer.ts";
 import { checkStoredHashTree, readAllRevisions } from "../verify.ts";
-import { assertBundleFits, pack } from "./archive.ts";
+import { assertBundleFits, Packer } from "./archive.ts";
 import { FORMAT, type Manifest, PATHS, toPortableRecord, VERSION } from "./format.ts";
-import { hashPieces, inPieces, PIECE_BYTES, sizeOf } from "./pieces.ts";
+import { assertPartFits, inMemory, inPieces, PIECE_BYTES } from "./pieces.ts";
 
 const MAX_AUDIT_ENTRIES = 10_000;
+const ITEMS_AT_A_TIME = 100;
+/** Generously, what the zip and the manifest add for each file besides its path, and for the whole. */
+const BYTES_A_FILE = 300;
+const BYTES_A_BUNDLE = 4096;
+const ANNOTATION_BYTES = `SELECT CAST(COALESCE(SUM(OCTET_LENGTH(text)), 0) AS BIGINT) AS bytes
+  FROM handoff_annotations WHERE handoff_id = $1`;
+
+interface BundledFile {
+  path: string;
+  size: number;
+  executable?: boolean | undefined;
+  pieces(): AsyncIterable<Uint8Array>;
+}
 
 function json(value: unknown): Buffer {
   return Buffer.from(`${JSON.stringify(value, null, 2)}\n`);
 }
 
-/** Returns the bundle as a list of pieces, since joining them would copy all of it. */
-export async function exportBundle(call: ReadCall, handoffId: string): Promise<Uint8Array[]> {
+function textFile(path: string, text: Buffer): BundledFile {
+  assertPartFits(text.length);
+  return { path, size: text.length, pieces: () => inPieces(inMemory(text)) };
+}
+
+/**
+ * Verifies and measures the handoff, so that a refusal comes before the first byte. It then reads it again as the
+ * bundle is sent. That writes nothing, and so works on a full disk (LOG-1).
+ */
+export async function exportBundle(call: ReadCall, handoffId: string): Promise<AsyncIterable<Uint8Array>> {
   const { node, caller } = call;
   const { handoff, revisions, head, annotations, trail, hiddenIds } = await node.store.read(async (db) => {
     const { handoff } = await readHandoffAs(db, caller, handoffId);
     // A bundle has every item, including those that a turn may not see (ACC-6).
     if (caller.reach) throw closedToModels("export a handoff");
+    assertPartFits((await db.get<{ bytes: number }>(ANNOTATION_BYTES, handoffId))?.bytes ?? 0);
     return {
       handoff,
       revisions: await readAllRevisions(db, handoffId),
@@ -39,64 +65,113 @@ export async function exportBundle(call: ReadCall, handoffId: string): Promise<U
     };
   });
 
-  let bytes = 0;
-  const items: Uint8Array[] = [];
-  let lines = "";
-  const { files, problems } = await checkStoredHashTree(node.store, handoffId, revisions, (item) => {
-    const line = `${JSON.stringify(hiddenIds.has(item.id) ? { ...item, salt: null, content: null } : item)}\n`;
-    bytes += Buffer.byteLength(line);
-    assertBundleFits(bytes);
-    lines += line;
-    if (lines.length < PIECE_BYTES) return;
-    items.push(Buffer.from(lines));
-    lines = "";
+  const lineOf = (item: Item): string =>
+    `${JSON.stringify(hiddenIds.has(item.id) ? { ...item, salt: null, content: null } : item)}\n`;
+  let itemBytes = 0;
+  const { files, problems, visited } = await checkStoredHashTree(node.store, handoffId, revisions, (item) => {
+    itemBytes += Buffer.byteLength(lineOf(item));
+    assertBundleFits(itemBytes);
   });
   if (problems.length > 0) throw new RoomcallError("conflict", `The handoff does not verify. ${problems.join(" ")}`);
 
+  const check = (db: Reader): Promise<unknown> => readHandoffAs(db, caller, handoffId);
   const stillOpen = annotations.filter(({ resolvedIn }) => resolvedIn === null);
-  const texts: [string, Buffer][] = [
-    [PATHS.brief, Buffer.from(writeBrief(handoff.title, head, stillOpen))],
-    [PATHS.record, json(toPortableRecord(head.record, annotations))],
-    [PATHS.revisions, json(revisions.map(({ header, publicKey, signature }) => ({ header, publicKey, signature })))],
-    [PATHS.annotations, json(annotations)],
-    [PATHS.audit, json(trail.reverse())],
-  ];
-  const entries = new Map(texts.map(([path, text]) => [path, inPieces(text)]));
-  entries.set(PATHS.items, [...items, Buffer.from(lines)]);
   for (const file of head.files) files.delete(file.sha256);
   const placed = [
     ...head.files.map((file) => ({ file, path: `files/${file.name}` })),
     ...Array.from(files.values(), (file) => ({ file, path: `replaced/${file.sha256}` })),
   ];
-  assertBundleFits(placed.reduce((sum, { file }) => sum + file.size, bytes));
-  for (const { file, path } of placed) {
-    const chunks: Uint8Array[] = [];
-    for await (const chunk of readContent(node.store, file)) chunks.push(chunk);
-    entries.set(path, chunks);
-  }
-  const listed: Manifest["files"] = [];
-  for (const [path, pieces] of entries)
-    listed.push({ path, size: sizeOf(pieces), sha256: (await hashPieces(pieces)).digest("hex") });
+  const bundled: BundledFile[] = [
+    textFile(PATHS.brief, Buffer.from(writeBrief(handoff.title, head, stillOpen))),
+    textFile(PATHS.record, json(toPortableRecord(head.record, annotations))),
+    textFile(
+      PATHS.revisions,
+      json(revisions.map(({ header, publicKey, signature }) => ({ header, publicKey, signature }))),
+    ),
+    textFile(PATHS.annotations, json(annotations)),
+    textFile(PATHS.audit, json(trail.reverse())),
+    {
+      path: PATHS.items,
+      size: itemBytes,
+      pieces: () => inLines(readItems(node.store, handoffId, visited, check), lineOf),
+    },
+    ...placed.map(({ file, path }) => ({
+      path,
+      size: file.size,
+      executable: file.executable,
+      pieces: () => readContent(node.store, file, { check }),
+    })),
+  ];
+  const bytes = bundled.reduce((sum, { path, size }) => sum + size + BYTES_A_FILE + 3 * Buffer.byteLength(path), 0);
+  assertBundleFits(bytes + BYTES_A_BUNDLE, bundled.length + 2);
 
   const signer = await node.write(loadSigner);
+  await node.store.read(check);
+  await auditReading(call, handoffId, "exported", `revision ${head.number}`);
   const { id, title, status, owner } = handoff;
-  const manifest = json({
+  return pack(bundled, signer, {
     format: FORMAT,
     version: VERSION,
     exportedAt: isoTime(node.store.now()),
     exportedBy: caller.handle,
     publicKey: signer.publicKey,
     handoff: { id, title, status, owner, head: head.hash },
-    files: listed,
-  } satisfies Manifest);
-  entries.set(PATHS.manifest, [manifest]).set(PATHS.signature, [Buffer.from(signer.sign("manifest", manifest))]);
-  const bundle: Uint8Array[] = [];
-  const executablePaths = new Set(placed.filter(({ file }) => file.executable).map(({ path }) => path));
-  for (const packed of pack(entries, signer, executablePaths)) {
-    bundle.push(...packed);
+  });
+}
+
+async function* pack(files: BundledFile[], signer: Signer, about: Omit<Manifest, "files">): AsyncGenerator<Uint8Array> {
+  const packer = new Packer();
+  const listed: Manifest["files"] = [];
+  for (const { path, executable, pieces } of files) {
+    const hash = createHash("sha256");
+    let size = 0;
     await yieldSlice();
+    yield* packer.beginFile(path, executable);
+    for await (const piece of pieces()) {
+      hash.update(piece);
+      size += piece.length;
+      yield* packer.append(piece);
+    }
+    listed.push({ path, size, sha256: hash.digest("hex") });
   }
-  await node.store.read((db) => readHandoffAs(db, caller, handoffId));
-  await auditReading(call, handoffId, "exported", `revision ${head.number}`);
-  return bundle;
+  const manifest = json({ ...about, files: listed } satisfies Manifest);
+  yield* [...packer.beginFile(PATHS.manifest), ...packer.append(manifest)];
+  yield* [...packer.beginFile(PATHS.signature), ...packer.append(Buffer.from(signer.sign("manifest", manifest)))];
+  yield* packer.seal(signer);
+}
+
+/** Gives the stored items that have these keys, and takes each out of `keys`. */
+async function* readItems(
+  store: Store,
+  handoffId: string,
+  keys: Set<string>,
+  check: (db: Reader) => Promise<unknown>,
+): AsyncGenerator<Item> {
+  const sql = `SELECT id, hash, COALESCE(OCTET_LENGTH(content), 0) AS bytes FROM handoff_items
+    WHERE handoff_id = $1 AND (id, hash) > ($2, $3) ORDER BY id, hash LIMIT ${ITEMS_AT_A_TIME}`;
+  for (let after: Ref = ["", ""]; keys.size > 0; ) {
+    await yieldSlice();
+    const items = await store.read(async (db) => {
+      await check(db);
+      const next = await db.all<Item & { bytes: number }>(sql, handoffId, ...after);
+      return (await findItems(db, handoffId, next.slice(0, countFilling(next)).map(refOf))).flatMap(
+        (item) => item ?? [],
+      );
+    });
+    const last = items.at(-1);
+    if (!last) throw new RoomcallError("not_found", "The handoff was purged while it was being exported.");
+    yield* items.filter((item) => keys.delete(keyOfRef(refOf(item))));
+    after = refOf(last);
+  }
+}
+
+async function* inLines(items: AsyncIterable<Item>, lineOf: (item: Item) => string): AsyncGenerator<Buffer> {
+  let lines = "";
+  for await (const item of items) {
+    lines += lineOf(item);
+    if (lines.length < PIECE_BYTES) continue;
+    yield Buffer.from(lines);
+    lines = "";
+  }
+  yield Buffer.from(lines);
 }

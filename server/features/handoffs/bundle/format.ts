@@ -1,9 +1,12 @@
 import { z } from "zod";
 import { Annotation, HandoffStatus } from "../../../../shared/entities/handoff.ts";
 import type { HandoffRecord, ReviewItem } from "../../../../shared/entities/handoff-record.ts";
+import { messageOf } from "../../../../shared/errors.ts";
 import { id, label, text } from "../../../../shared/fields.ts";
 import { describeAnchor } from "../../../../shared/handoff-brief.ts";
+import { parseInput } from "../../../../shared/operations/parse.ts";
 import { sha256Hex } from "../hash-tree.ts";
+import { damaged } from "./archive.ts";
 
 // This format is released, and bundles outlive the program that wrote them. A change that old readers cannot handle
 // needs a new VERSION.
@@ -54,6 +57,14 @@ export const Annotations = z.array(
     resolvedIn: z.int().min(1).nullable(),
   }),
 );
+
+export function parseFile<Schema extends z.ZodType>(path: string, text: string, schema: Schema): z.output<Schema> {
+  try {
+    return parseInput(schema, JSON.parse(text));
+  } catch (error) {
+    throw damaged(`${path} cannot be read (${messageOf(error).toWellFormed()}).`);
+  }
+}
 
 const NOT_STATED = "Not stated";
 

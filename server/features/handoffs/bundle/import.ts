@@ -5,7 +5,7 @@ import { newId } from "../../../../shared/ids.ts";
 import { describeBytes, MAX_REQUEST_BYTES } from "../../../../shared/limits.ts";
 import type { Output } from "../../../../shared/operations/index.ts";
 import { parseInput } from "../../../../shared/operations/parse.ts";
-import { commitUpload, storeStream } from "../../../content/files/contents.ts";
+import { type ByteSource, commitUpload, storeStream } from "../../../content/files/contents.ts";
 import type { Call, StreamCall } from "../../../workspace/identity/call.ts";
 import { insertAnnotation } from "../annotations.ts";
 import { audit } from "../audit.ts";
@@ -23,25 +23,24 @@ import { emptyIndex } from "../snapshot-pages.ts";
 import { STEP_BYTES, STEP_ITEMS } from "../sources.ts";
 import { isZip } from "./archive.ts";
 import { type Bundle, openBundle } from "./open.ts";
-import { hashPieces, inPieces } from "./pieces.ts";
+import { inPieces } from "./pieces.ts";
+import { withSpool } from "./spool.ts";
 
 type Importer = Pick<Call, "node" | "caller" | "write">;
 type Imported = Promise<Output<"handoff.create">>;
 
 /**
- * Imports a bundle or a bare JSON record as a handoff that the caller owns. Nothing is stored until all of it is
- * checked.
+ * Imports a bundle or a bare JSON record as a handoff that the caller owns. Nothing is kept unless all of it
+ * passes its checks.
  */
-export async function importHandoff(
-  { node, caller, writeOnce }: StreamCall,
-  bytes: Uint8Array,
-  signer?: string,
-): Imported {
-  const input = { sha256: (await hashPieces(inPieces(bytes))).digest("hex") };
-  const importer: Importer = { node, caller, write: (work) => writeOnce(input, work) };
-  if (isZip(bytes)) return importBundle(importer, await openBundle(bytes, signer));
-  if (signer !== undefined) throw new RoomcallError("forbidden", "The file is not a bundle, so nobody has signed it.");
-  return importRecord(importer, parseInput(RecordInput, readJson(bytes)));
+export function importHandoff({ node, caller, writeOnce }: StreamCall, source: ByteSource, signer?: string): Imported {
+  return withSpool(node.store, source, async (bytes, sha256) => {
+    const importer: Importer = { node, caller, write: (work) => writeOnce({ sha256 }, work) };
+    if (await isZip(bytes)) return importBundle(importer, await openBundle(bytes, signer));
+    if (signer !== undefined)
+      throw new RoomcallError("forbidden", "The file is not a bundle, so nobody has signed it.");
+    return importRecord(importer, parseInput(RecordInput, readJson(await bytes.read(0, MAX_REQUEST_BYTES + 1))));
+  });
 }
 
 function readJson(bytes: Uint8Array): unknown {
@@ -81,13 +80,15 @@ function importRecord({ caller, write }: Importer, given: RecordInput): Imported
 async function importBundle({ node, caller, write }: Importer, bundle: Bundle): Imported {
   const itemStore = newItemStore();
   const step = inSteps(node, itemStore.id);
-  for (const batch of inBatches(bundle.items)) {
+  for await (const batch of inBatches(bundle.items())) {
+    node.store.disk?.assertRoom(STEP_BYTES);
     await step(async (tx) => {
       for (const item of batch) insertItem(tx, itemStore.id, item);
     });
   }
   for (const content of bundle.contents.values()) {
-    await storeStream(node.store, [content], (upload) =>
+    node.store.disk?.assertRoom(content.size);
+    await storeStream(node.store, inPieces(content), (upload) =>
       step(async (tx) => recordHandoffContent(tx, itemStore.id, (await commitUpload(tx, upload, itemStore.id)).sha256)),
     );
   }
@@ -119,10 +120,10 @@ async function importBundle({ node, caller, write }: Importer, bundle: Bundle): 
   });
 }
 
-function* inBatches(items: Item[]): Generator<Item[]> {
+async function* inBatches(items: AsyncIterable<Item>): AsyncGenerator<Item[]> {
   let batch: Item[] = [];
   let bytes = 0;
-  for (const item of items) {
+  for await (const item of items) {
     batch.push(item);
     bytes += item.content?.length ?? 0;
     if (batch.length < STEP_ITEMS && bytes < STEP_BYTES) continue;
