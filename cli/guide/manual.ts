@@ -4,6 +4,7 @@ import { join } from "node:path";
 import MiniSearch from "minisearch";
 import { stemmer } from "stemmer";
 import { type Passage, splitPage } from "./passages.ts";
+import { preferSteps } from "./prefer.ts";
 
 const COMMON_WORDS = new Set(
   `a about am an and any are as at be but by can could did do does for from get has have hello hey hi how i if in is it
@@ -50,14 +51,15 @@ export class Manual {
 
   /** The best passages for a question, best first. */
   search(question: string, most: number): Passage[] {
-    const results = this.#index.search(question.trim().slice(0, QUESTION_CHARS), {
+    const words = question.trim().slice(0, QUESTION_CHARS);
+    const results = this.#index.search(words, {
       boost: { heading: 2.5 },
       fuzzy: (term) => term.length > 5 && 1,
       boostDocument: (id) => (this.#passages[id]?.file === REFERENCE.file ? REFERENCE.weight : 1),
     });
-    return results
+    const relevant = results.filter(({ score }) => score >= (results[0]?.score ?? 0) * LEAST_SHARE);
+    return preferSteps(words, relevant, this.#passages)
       .slice(0, most)
-      .filter(({ score }) => score >= (results[0]?.score ?? 0) * LEAST_SHARE)
       .flatMap(({ id }) => this.#passages[id] ?? []);
   }
 }

@@ -39,6 +39,25 @@ test.each([
   expect(first).toContain(expected);
 });
 
+test.each([
+  ["@guide how do I invite a person?", "docs/managing.md", "Invite"],
+  ["How can I invite someone?", "docs/managing.md", "Invite"],
+  ["I need to invite a colleague", "docs/managing.md", "Invite"],
+  ["how do I create a room?", "docs/web.md", "Create a room"],
+  ["how to reset a password", "docs/managing.md", "Reset"],
+  ["where do I add an agent?", "docs/managing.md", "Add an agent"],
+  ["how do I stop an agent?", "docs/web.md", "Stop"],
+  ["how do I pass a task on?", "docs/web.md", "Pass a task"],
+  ["how do I attach a file?", "docs/files.md", "in the web room"],
+  ["how do I invite a person from the terminal?", "docs/cli.md", "Invite"],
+  ["how do I back up?", "docs/operating.md", "Backup"],
+])("the guide's answer to %j begins with the steps in %s", (question, file, heading) => {
+  const [first] = answerFrom(manual, question).match(/^> \*\*.*\*\* · .*$/m) ?? [];
+
+  expect(first).toContain(file);
+  expect(first).toContain(heading);
+});
+
 test.each(["@guide", "@guide hello", "xylophone", "(*\\"])("the guide meets %j with the manual's pages", (question) => {
   expect(answerFrom(manual, question)).toMatch(/found nothing.*docs\/agents\.md/s);
 });
