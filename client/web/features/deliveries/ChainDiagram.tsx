@@ -1,7 +1,7 @@
 import type { CSSProperties, ReactNode } from "react";
 import { navigate } from "wouter/use-browser-location";
 import type { Chain, Delivery } from "../../../sdk/index.ts";
-import { useCanWrite } from "../../state/room/room-context.ts";
+import { useCanWrite, useRoomState } from "../../state/room/room-context.ts";
 import { roomPath } from "../../state/workspace/paths.ts";
 import { useList } from "../../state/workspace/queries.ts";
 import { CopyButton } from "../../ui/CopyButton.tsx";
@@ -67,6 +67,7 @@ function Step({
 }): ReactNode {
   const progress = useProgress(delivery);
   const { id, roomId, sender, agent, kind, state } = delivery;
+  const source = useRoomState(({ messages }) => messages.find(({ id }) => id === delivery.messageId)?.source);
   const isOver = state === "processed";
   return (
     <li>
@@ -80,7 +81,8 @@ function Step({
         <span className="row" style={{ paddingLeft: Math.min(depth, MAX_INDENTS) * 10 }}>
           <ProgressIcon {...{ delivery, progress }} />
           <span className="grow truncate">
-            <strong>{sender ?? "Roomcall"}</strong> {kind === "request" ? "asked" : "answered"} <strong>{agent}</strong>
+            <strong>{source?.name ?? sender ?? "Roomcall"}</strong> {kind === "request" ? "asked" : "answered"}{" "}
+            <strong>{agent}</strong>
           </span>
           <span className={isOver ? "hint" : "hint stands-out"}>{isOver ? progress.detail : progress.label}</span>
         </span>

@@ -11,6 +11,7 @@ import { HOLDS, isHeldWithChain } from "./holds.ts";
 /** The stored notice never changes, so what became of the hold is read from the deliveries that it held. */
 export function HoldNotice({ notice: { text, replyTo }, hold }: { notice: Message; hold: Hold }): ReactNode {
   const deliveries = useRoomState((state) => state.deliveries).filter(({ messageId }) => messageId === replyTo);
+  const held = useRoomState((state) => state.messages.find(({ id }) => id === replyTo));
   const [first] = deliveries;
   if (!first || deliveries.some(isHeldWithChain)) {
     return (
@@ -25,12 +26,19 @@ export function HoldNotice({ notice: { text, replyTo }, hold }: { notice: Messag
   return (
     <div className="markdown">
       <p>
-        The {first.sender ? `message from @${first.sender}` : "notice"} to{" "}
-        {listHandles(deliveries.map(({ agent }) => agent))} was held: {HOLDS[hold.reason].long}{" "}
+        The {describeHeld(held)} to {listHandles(deliveries.map(({ agent }) => agent))} was held:{" "}
+        {HOLDS[hold.reason].long}{" "}
         <strong>{resumed ? "The chain was resumed." : <Ending chainId={first.chainId} retried={retried} />}</strong>
       </p>
     </div>
   );
+}
+
+/** A delivery's sender is no guide here: a webhook's message counts as its owner's, who did not write it. */
+function describeHeld(message: Message | undefined): string {
+  if (message?.source) return `${message.source.type}'s message`;
+  if (message?.kind === "notice") return "notice";
+  return message ? `message from @${message.author}` : "message";
 }
 
 function neverRan({ state, lastAttempt }: DeliverySummary): boolean {
