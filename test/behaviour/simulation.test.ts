@@ -1,4 +1,5 @@
 import { expect, onTestFailed, test } from "vitest";
+import { actionsOn } from "../simulation/actions.ts";
 import { AGENTS } from "../simulation/ledger.ts";
 import { BATCH, movesOn, PLAIN } from "../simulation/moves.ts";
 import { openStage } from "../simulation/stage.ts";
@@ -41,3 +42,25 @@ test.each(seedsToRun([1, 3, 5]))(
     expect(replied.length).toBeGreaterThan(0);
   },
 );
+
+test("DEL-8: the server follows the model when an awaited person leaves, which few seeds come upon", async () => {
+  const stage = await openStage(BATCH);
+  const { model, turns } = stage;
+  const [roomId] = stage.rooms;
+  const { post, poll, complete, send } = actionsOn(stage, seeded(1));
+  for (const step of [
+    () => post("ana", roomId, { opening: ["a"] }),
+    () => poll("a", BATCH),
+    () => complete(turns.at(-1), { opening: ["bo", "b"], question: true }),
+    () => send("ana", "room.removeMember", { roomId, handle: "bo" }, model.remove(roomId, "bo")),
+    () => poll("a", BATCH),
+    () => poll("b", BATCH),
+    () => complete(turns.at(-1), { opening: [] }),
+    () => poll("a", BATCH),
+  ]) {
+    await step();
+    await stage.check();
+  }
+
+  expect(turns.map(({ job }) => job.outcome ?? job.agent)).toEqual(["a", "b", "cancelled"]);
+});
