@@ -39,13 +39,12 @@ test("files that are chosen, pasted or dropped reach an agent, and its own come 
   await choose(page, "screen.png", "image/png", await page.screenshot());
   await composer(page).fill("@scout look");
   await expect(page.getByRole("progressbar", { name: "Uploading screen.png" })).toBeVisible();
-  await expect(send(page)).toBeDisabled();
   uploaded.open();
   await bring(page, "paste", "pasted.txt");
   await bring(page, "drop", "unwanted.txt");
   await bring(page, "drop", "dropped.txt");
   await page.getByRole("button", { name: "Remove unwanted.txt" }).click();
-  await expect(send(page)).toBeEnabled();
+  await expect(page.getByRole("progressbar")).toHaveCount(0);
 
   await page.reload();
   await expect(page.getByRole("list", { name: "Attachments" }).getByRole("listitem")).toHaveCount(3);

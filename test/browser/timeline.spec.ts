@@ -1,13 +1,6 @@
 import type { Page } from "@playwright/test";
-import type { Client } from "../../client/sdk/index.ts";
 import { createRoom, expect, expectAccessible, message, say, test } from "./fixtures.ts";
-
-/** Posts "line 1", "line 2"… in order, and gives the messages. */
-async function postLines(author: Client, roomId: string, from: number, to: number) {
-  const numbers = Array.from({ length: to - from + 1 }, (_, index) => from + index);
-  const posted = await Promise.all(numbers.map((n) => author.call("message.post", { roomId, text: `line ${n}` })));
-  return posted.map(({ message }) => message);
-}
+import { postLines } from "./lines.ts";
 
 const line = (page: Page, n: number) => message(page, new RegExp(`^line ${n}$`));
 const topOf = async (page: Page, n: number) => (await line(page, n).locator(".markdown").boundingBox())?.y;

@@ -4,9 +4,13 @@ import { type ReactNode, useEffect } from "react";
 import { Link, Route, Switch, useLocation } from "wouter";
 import { drawerOpen } from "../components/page/drawer.ts";
 import { Page } from "../components/page/Page.tsx";
+import { useClient } from "../state/workspace/workspace.ts";
+import { ownedBy } from "../store/saved.ts";
 import { useStore } from "../store/store.ts";
 import { closeDialog } from "../ui/Dialog.tsx";
+import { FormDrafts } from "../ui/EditForm.tsx";
 import { ErrorBoundary } from "../ui/ErrorBoundary.tsx";
+import { useOverlay } from "../ui/overlays.ts";
 import { Slot } from "../ui/Slot.tsx";
 import { EmptyState } from "../ui/states.tsx";
 import { ConnectionBanner } from "./ConnectionBanner.tsx";
@@ -17,6 +21,11 @@ import { Sidebar } from "./Sidebar.tsx";
 export function Shell(): ReactNode {
   const [path] = useLocation();
   const drawer = useStore(drawerOpen);
+  const formDrafts = ownedBy(useClient().actor.handle, `form:${path}:`);
+  useOverlay(drawer, () => {
+    drawerOpen.set(false);
+    return true;
+  });
   // biome-ignore lint/correctness/useExhaustiveDependencies: going to another page is what closes them
   useEffect(
     () => () => {
@@ -36,14 +45,16 @@ export function Shell(): ReactNode {
       <main className="main" tabIndex={-1}>
         <ConnectionBanner />
         <ErrorBoundary key={path}>
-          <Switch>
-            {Object.entries(routes).map(([pattern, Shown]) => (
-              <Route key={pattern} path={pattern}>
-                <Shown />
-              </Route>
-            ))}
-            <Route component={NoSuchPage} />
-          </Switch>
+          <FormDrafts value={formDrafts}>
+            <Switch>
+              {Object.entries(routes).map(([pattern, Shown]) => (
+                <Route key={pattern} path={pattern}>
+                  <Shown />
+                </Route>
+              ))}
+              <Route component={NoSuchPage} />
+            </Switch>
+          </FormDrafts>
         </ErrorBoundary>
       </main>
       <Slot of={globalComponents} props={{}} />

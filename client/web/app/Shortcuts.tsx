@@ -3,8 +3,9 @@ import { navigate } from "wouter/use-browser-location";
 import type { ListedRoom } from "../../sdk/index.ts";
 import { drawerOpen } from "../components/page/drawer.ts";
 import { roomPath } from "../state/workspace/paths.ts";
+import { countUnread } from "../state/workspace/unread.ts";
 import { useWorkspace } from "../state/workspace/workspace.ts";
-import { openDialog } from "../ui/Dialog.tsx";
+import { dismissDialog, openDialog } from "../ui/Dialog.tsx";
 import { COMMAND_KEY } from "../ui/keys.ts";
 import { openSwitcher } from "./Switcher.tsx";
 import { sidebarSections } from "./sidebar-sections.ts";
@@ -43,7 +44,7 @@ function stepThroughRooms(all: ListedRoom[], { key, shiftKey }: KeyboardEvent): 
   if (key === "ArrowUp") rooms.reverse();
   const here = rooms.findIndex(({ id }) => roomPath(id) === location.pathname);
   const onwards = [...rooms.slice(here + 1), ...rooms.slice(0, Math.max(here, 0))];
-  const next = onwards.find((room) => !shiftKey || room.unread > 0);
+  const next = onwards.find((room) => !shiftKey || countUnread(room) > 0);
   if (next) navigate(roomPath(next.id));
 }
 
@@ -54,12 +55,13 @@ export function Shortcuts(): ReactNode {
     function onKeyDown(event: KeyboardEvent): void {
       const command = COMMAND_KEY === "Ctrl" ? event.ctrlKey : event.metaKey;
       if (event.key === "Escape") drawerOpen.set(false);
-      if (command && event.key === "k") openSwitcher();
-      else if (command && event.key === "/") openShortcuts();
-      else if (event.altKey && (event.key === "ArrowUp" || event.key === "ArrowDown"))
-        stepThroughRooms(rooms.value, event);
-      else return;
+      const open = command && { k: openSwitcher, "/": openShortcuts }[event.key];
+      const steps = event.altKey && (event.key === "ArrowUp" || event.key === "ArrowDown");
+      if (!open && !steps) return;
       event.preventDefault();
+      if (!dismissDialog()) return;
+      if (open) open();
+      else stepThroughRooms(rooms.value, event);
     }
     addEventListener("keydown", onKeyDown);
     return () => removeEventListener("keydown", onKeyDown);

@@ -8,6 +8,7 @@ import { drawerOpen } from "../components/page/drawer.ts";
 import { openNewRoom } from "../components/rooms/NewRoom.tsx";
 import { RoomIcon, roomName } from "../components/rooms/RoomName.tsx";
 import { roomPath } from "../state/workspace/paths.ts";
+import { countUnread } from "../state/workspace/unread.ts";
 import { useActors, useMe, useRooms } from "../state/workspace/workspace.ts";
 import { Count } from "../ui/Badge.tsx";
 import { IconButton } from "../ui/Button.tsx";
@@ -89,7 +90,7 @@ function NavLink({ href, children }: { href: string; children: ReactNode }): Rea
 function RoomLink({ room }: { room: ListedRoom }): ReactNode {
   const name = roomName(room, useActors());
   return (
-    <li className={room.unread > 0 ? "unread" : undefined}>
+    <li className={countUnread(room) > 0 ? "unread" : undefined}>
       <NavLink href={roomPath(room.id)}>
         <RoomIcon room={room} />
         <span className="grow truncate">{name}</span>

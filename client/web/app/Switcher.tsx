@@ -4,6 +4,7 @@ import { Avatar } from "../components/actors/Avatar.tsx";
 import { RoomIcon, roomName } from "../components/rooms/RoomName.tsx";
 import { roomPath } from "../state/workspace/paths.ts";
 import { openDirectRoom } from "../state/workspace/room-actions.ts";
+import { countUnread } from "../state/workspace/unread.ts";
 import { useActors, useMe, useRooms, useWorkspace } from "../state/workspace/workspace.ts";
 import { Count } from "../ui/Badge.tsx";
 import { openDialog } from "../ui/Dialog.tsx";
@@ -39,7 +40,7 @@ function useDestinations(): Destination[] {
       key: room.id,
       names: [roomName(room, actors), room.peer ?? ""],
       icon: <RoomIcon room={room} />,
-      note: <Count value={room.unread} what="unread" urgent={room.unreadMentions > 0} />,
+      note: <Count value={countUnread(room)} what="unread" urgent={room.unreadMentions > 0} />,
       go: () => navigate(roomPath(room.id)),
     })),
     ...sidebarLinks.map(({ href, label, icon: Icon }) => ({

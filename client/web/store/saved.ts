@@ -37,3 +37,27 @@ export function ownedBy(handle: string, name: string): string {
 export function forgetSavedBy(handle: string): void {
   for (const name of savedNames(ownedBy(handle, ""))) save(name, undefined);
 }
+
+/** Hears what another tab keeps or removes, until the returned function is called. */
+export function onSavedElsewhere(listener: (name: string, value: unknown) => void): () => void {
+  const hear = ({ key, newValue }: StorageEvent): void => {
+    if (key?.startsWith(PREFIX)) listener(key.slice(PREFIX.length), JSON.parse(newValue ?? "null") ?? undefined);
+  };
+  addEventListener("storage", hear);
+  return () => removeEventListener("storage", hear);
+}
+
+/** Like `readSaved`, for what only this tab sees. It outlives a reload. */
+export function readSavedInTab(name: string): string | undefined {
+  try {
+    return sessionStorage.getItem(PREFIX + name) ?? undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function saveInTab(name: string, value: string): void {
+  try {
+    sessionStorage.setItem(PREFIX + name, value);
+  } catch {}
+}

@@ -1,14 +1,42 @@
 import { X } from "lucide-react";
-import { type ReactNode, useId, useLayoutEffect, useRef } from "react";
+import { type ReactNode, useEffect, useId, useLayoutEffect, useRef, useState } from "react";
 import { Store, useStore } from "../store/store.ts";
-import { IconButton } from "./Button.tsx";
+import { Button, IconButton } from "./Button.tsx";
+import { FormDrafts } from "./EditForm.tsx";
 import { ErrorBoundary } from "./ErrorBoundary.tsx";
 import { Form } from "./Form.tsx";
+import { Notice } from "./Notice.tsx";
+import { overlays, useOverlay } from "./overlays.ts";
+import { TypedFields } from "./typed.ts";
+import { askBeforeUnload } from "./unload.ts";
 
-/** A modal dialog, open for as long as it is rendered. */
+/** A modal dialog, open for as long as it is rendered. Only its own Cancel drops what was typed without asking. */
 function Dialog({ title, onClose, children }: { title: string; onClose(): void; children: ReactNode }): ReactNode {
   const ref = useRef<HTMLDialogElement>(null);
   const titleId = useId();
+  const [typed] = useState(() => new TypedFields());
+  /** While the dialog asks whether to discard, this is where the focus was. */
+  const [asking, setAsking] = useState<HTMLElement>();
+
+  function dismiss(): boolean {
+    const wouldLose = typed.existIn(ref.current);
+    if (wouldLose) setAsking(asking ?? (document.activeElement as HTMLElement));
+    else onClose();
+    return !wouldLose;
+  }
+
+  function keepEditing(): void {
+    asking?.focus();
+    setAsking(undefined);
+  }
+
+  /** The browser lets a page refuse only the first of several requests to close. */
+  function reopenUnlessDismissed(): void {
+    if (!ref.current?.open && !dismiss()) ref.current?.showModal();
+  }
+
+  useOverlay(true, dismiss);
+  useEffect(() => askBeforeUnload(() => typed.existIn(ref.current)), [typed]);
 
   useLayoutEffect(() => {
     const dialog = ref.current;
@@ -23,19 +51,44 @@ function Dialog({ title, onClose, children }: { title: string; onClose(): void; 
       ref={ref}
       className="dialog"
       aria-labelledby={titleId}
-      onClose={(event) => event.target === ref.current && !ref.current.open && onClose()}
-      onMouseDown={(event) => event.target === ref.current && onClose()}
+      onCancel={(event) => event.target === ref.current && !dismiss() && event.preventDefault()}
+      onClose={(event) => event.target === ref.current && reopenUnlessDismissed()}
+      onMouseDown={(event) => event.target === ref.current && !dismiss() && event.preventDefault()}
+      {...typed.listeners}
     >
       <div className="stack">
         <div className="row">
           <h2 id={titleId} className="grow">
             {title}
           </h2>
-          <IconButton label="Close" icon={X} compact onClick={onClose} />
+          <IconButton label="Close" icon={X} compact onClick={dismiss} />
         </div>
-        <ErrorBoundary>{children}</ErrorBoundary>
+        {asking && <DiscardQuestion onKeep={keepEditing} onDiscard={onClose} />}
+        <ErrorBoundary>
+          <FormDrafts value={undefined}>{children}</FormDrafts>
+        </ErrorBoundary>
       </div>
     </dialog>
+  );
+}
+
+function DiscardQuestion({ onKeep, onDiscard }: { onKeep(): void; onDiscard(): void }): ReactNode {
+  const actions = (
+    <>
+      <Button compact variant="primary" autoFocus onClick={onKeep}>
+        Keep editing
+      </Button>
+      <Button compact variant="danger" onClick={onDiscard}>
+        Discard
+      </Button>
+    </>
+  );
+  return (
+    <div className="discard-question">
+      <Notice tone="attention" actions={actions}>
+        Discard what you have entered?
+      </Notice>
+    </div>
   );
 }
 
@@ -54,6 +107,11 @@ export function openDialog(title: string, content: (close: () => void) => ReactN
 
 export function closeDialog(): void {
   opened.set(null);
+}
+
+/** Closes the open dialog for something else to take its place, unless it must ask first. Says whether the way is clear. */
+export function dismissDialog(): boolean {
+  return !opened.value || (overlays.value.at(-1)?.() ?? true);
 }
 
 /** Asks before something that cannot be undone. `action` is the button's text. */

@@ -12,25 +12,40 @@ export interface ListboxState<Item> {
   onKeyDown(event: KeyboardEvent): boolean;
 }
 
-/** A list of suggestions driven from a text field. The highlight returns to the top when `query` changes. */
-export function useListbox<Item>(items: Item[], query: string, pick: (item: Item) => void): ListboxState<Item> {
+/**
+ * A list of suggestions driven from a text field. The highlight returns to the top when `query` changes or an item is
+ * picked. Without `highlightsFirst`, there is then none until an arrow key is pressed.
+ */
+export function useListbox<Item>(
+  items: Item[],
+  query: string,
+  onPick: (item: Item) => void,
+  { highlightsFirst = true } = {},
+): ListboxState<Item> {
   const id = useId();
-  const [moved, setMoved] = useState({ query, index: 0 });
-  if (moved.query !== query) setMoved({ query, index: 0 });
-  const index = Math.max(0, Math.min(moved.index, items.length - 1));
+  const start = { query, index: -1 };
+  const [moved, setMoved] = useState(start);
+  if (moved.query !== query) setMoved(start);
+  const index = Math.max(highlightsFirst ? 0 : -1, Math.min(moved.index, items.length - 1));
   const current = items[index];
 
+  function pick(item: Item): void {
+    setMoved(start);
+    onPick(item);
+  }
+
   function onKeyDown(event: KeyboardEvent): boolean {
-    if (current === undefined || isComposing(event) || event.shiftKey || event.altKey) return false;
-    const step = { ArrowDown: 1, ArrowUp: items.length - 1 }[event.key];
-    if (step !== undefined) setMoved({ query, index: (index + step) % items.length });
-    else if (event.key === "Enter") pick(current);
+    if (items.length === 0 || isComposing(event) || event.shiftKey || event.altKey) return false;
+    const next = { ArrowDown: index + 1, ArrowUp: Math.max(0, index) + items.length - 1 }[event.key];
+    if (next !== undefined) setMoved({ query, index: next % items.length });
+    else if (event.key === "Enter" && current !== undefined) pick(current);
     else return false;
     event.preventDefault();
     return true;
   }
 
-  const shown = current !== undefined && { "aria-controls": id, "aria-activedescendant": `${id}-${index}` };
+  const active = current === undefined ? undefined : `${id}-${index}`;
+  const shown = items.length > 0 && { "aria-controls": id, "aria-activedescendant": active };
   return { id, items, index, pick, onKeyDown, fieldProps: { "aria-autocomplete": "list", ...shown } };
 }
 

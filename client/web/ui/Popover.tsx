@@ -21,7 +21,7 @@ export function Popover({ label, icon, role = "dialog", children }: PopoverProps
   useLayoutEffect(() => {
     if (!open || !button.current || !surface.current) return;
     placeBeside(surface.current, button.current.getBoundingClientRect());
-    surface.current.querySelector<HTMLElement>("input, button")?.focus({ preventScroll: true });
+    surface.current.querySelector<HTMLElement>("input, button, [tabindex]")?.focus({ preventScroll: true });
   }, [open]);
 
   const surfaceProps = { id, role, "aria-label": label, onKeyDown: moveFocus };
@@ -61,7 +61,7 @@ function moveFocus(event: KeyboardEvent<HTMLElement>): void {
   event.stopPropagation();
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (!step) return;
-  event.preventDefault();
   const buttons = [...event.currentTarget.querySelectorAll<HTMLElement>("button")];
+  if (buttons.length > 0) event.preventDefault();
   buttons.at((buttons.indexOf(event.target as HTMLElement) + step) % buttons.length)?.focus();
 }

@@ -31,8 +31,8 @@ export interface Editing<Saved> {
 }
 
 /** Keeps only what the person changes, so that every other field shows `saved` as it is at each drawing. */
-export function useEditing<Saved extends Values>(saved: Saved): Editing<Saved> {
-  const [kept, setKept] = useState<Edits<Saved>>({});
+export function useEditing<Saved extends Values>(saved: Saved, begun: Edits<Saved> = {}): Editing<Saved> {
+  const [kept, setKept] = useState(begun);
   const edits = effectiveEdits(saved, kept);
   if (Object.keys(edits).length < Object.keys(kept).length) setKept(edits);
   const values = applyEdits(saved, edits);

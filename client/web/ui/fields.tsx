@@ -59,11 +59,14 @@ export function Select({
     <Field {...{ label, hint }}>
       {(props) => (
         <select {...props} {...rest}>
-          {Object.entries(options).map(([value, text]) => (
-            <option key={value} value={value}>
-              {text}
-            </option>
-          ))}
+          {/* An object lists keys that are numbers first, and such a handle or team must not become the default. */}
+          {Object.entries(options)
+            .sort(([a], [b]) => Number(b === "") - Number(a === ""))
+            .map(([value, text]) => (
+              <option key={value} value={value}>
+                {text}
+              </option>
+            ))}
         </select>
       )}
     </Field>

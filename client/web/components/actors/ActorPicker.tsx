@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useState } from "react";
 import type { ListedActor } from "../../../sdk/index.ts";
 import { useActors, useWorkspace } from "../../state/workspace/workspace.ts";
 import { TextField } from "../../ui/fields.tsx";
@@ -22,10 +22,18 @@ export function ActorPicker({ label, without, onPick }: ActorPickerProps): React
   const [query, setQuery] = useState("");
   const offered = [...useActors().values()].filter(({ handle, active }) => active && !without.includes(handle));
   const matches = bestMatches(offered, query, (actor) => [actor.handle, actor.displayName]).slice(0, MAX_SHOWN);
-  const listbox = useListbox(matches, query, (actor) => {
+  // With no name typed, the first in the list is nobody's choice.
+  const listbox = useListbox(matches, query, pick, { highlightsFirst: /[^\s@#]/.test(query) });
+
+  function pick(actor: ListedActor): void {
     setQuery("");
     onPick(actor);
-  });
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    // An Enter that picks nobody would otherwise send the form without them.
+    if (!listbox.onKeyDown(event) && event.key === "Enter") event.preventDefault();
+  }
 
   return (
     <div className="actor-picker stack tight">
@@ -37,7 +45,7 @@ export function ActorPicker({ label, without, onPick }: ActorPickerProps): React
         aria-expanded={matches.length > 0}
         value={query}
         onChange={(event) => setQuery(event.target.value)}
-        onKeyDown={listbox.onKeyDown}
+        onKeyDown={onKeyDown}
         hint={
           matches.length === 0 && (query ? "Nobody by that name. Try their handle." : "There is nobody else to add.")
         }

@@ -3,6 +3,8 @@ import { EVERYONE } from "../../../../shared/handles.ts";
 import { createMarkdown } from "../../../../shared/mentions.ts";
 import { useClient } from "../../state/workspace/workspace.ts";
 import { toElements } from "./elements.tsx";
+import { drawsNothing } from "./hidden-text.ts";
+import { Verbatim } from "./Verbatim.tsx";
 
 /** A longer text is cut short until it is asked for, so that one message cannot swamp the page. */
 const FOLD_AT_CHARS = 8000;
@@ -24,7 +26,9 @@ export function Markdown({ text, mentions = [] }: MarkdownProps): ReactNode {
 
   const elements = useMemo(() => {
     const mentioned = new Set(handles ? [...handles.split(" "), EVERYONE] : []);
-    return toElements(markdown.parse(shown, {}), (handle) => {
+    const tokens = markdown.parse(shown, {});
+    if (shown.trim() && drawsNothing(tokens)) return <Verbatim text={shown} />;
+    return toElements(tokens, (handle) => {
       if (mentioned.has(handle)) return handle === me ? "mention me" : "mention";
     });
   }, [shown, handles, me]);

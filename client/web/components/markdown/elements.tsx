@@ -23,7 +23,9 @@ export function toElements(tokens: Token[], mentionClass: MentionClass): ReactNo
     } else {
       const parent = parents.pop();
       if (!parent) continue;
-      parent.siblings.push(container(parent.opener, together(nodes)));
+      parent.siblings.push(
+        parent.opener.tag === "a" ? link(parent.opener, nodes) : container(parent.opener, together(nodes)),
+      );
       nodes = parent.siblings;
     }
   }
@@ -46,8 +48,12 @@ function leaf(token: Token, mentionClass: MentionClass, insideLink: boolean): Re
       return <hr />;
     case "code_inline":
       return <code>{token.content}</code>;
-    case "fence":
-      return <CodeBlock code={token.content.replace(/\n$/, "")} language={token.info.trim().split(/\s/)[0]} />;
+    case "fence": {
+      const info = token.info.trim();
+      // Someone who writes on the line of the backticks means that as the code.
+      if (token.content.trim() === "") return <CodeBlock code={info} />;
+      return <CodeBlock code={token.content.replace(/\n$/, "")} language={info.split(/\s/)[0]} title={info} />;
+    }
     case "image": {
       // Loading it would tell its host who read the message, and when.
       const label = `Image: ${token.content || token.attrGet("src")}`;
@@ -71,8 +77,6 @@ function container(opener: Token, children: ReactNode): ReactNode {
   switch (tag) {
     case "p":
       return <p dir="auto">{children}</p>;
-    case "a":
-      return <SafeLink href={String(opener.attrGet("href"))}>{children}</SafeLink>;
     case "ol":
       return <ol start={Number(opener.attrGet("start") ?? 1)}>{children}</ol>;
     case "th":
@@ -92,12 +96,31 @@ function container(opener: Token, children: ReactNode): ReactNode {
   }
 }
 
-/** A link to an address that someone else wrote. Anything but the web and mail stays text. */
-export function SafeLink({ href, children }: { href: string; children: ReactNode }): ReactNode {
+/** An address that cannot be followed, or that has no words to stand for it, is written out. So is a title. */
+function link(opener: Token, nodes: ReactNode[]): ReactNode {
+  const href = String(opener.attrGet("href"));
+  const words = nodes.every((node) => typeof node === "string") ? nodes.join("").trim() : undefined;
+  const isSaid = words === "" || words === href || opener.info === "auto";
+  const aside = [!safeAddress(href) && !isSaid && href, opener.attrGet("title")].filter(Boolean).join(", ");
+  return (
+    <>
+      <SafeLink href={href}>{words === "" ? href : together(nodes)}</SafeLink>
+      {aside && ` (${aside})`}
+    </>
+  );
+}
+
+function safeAddress(href: string): URL | undefined {
   // An agent's "src/pay.ts" names a file on its own machine, not a page here.
   const base = href.startsWith("/") ? location.origin : undefined;
   const url = URL.canParse(href, base) ? new URL(href, base) : undefined;
-  if (!url || !SAFE_PROTOCOLS.has(url.protocol)) return children;
+  return url && SAFE_PROTOCOLS.has(url.protocol) ? url : undefined;
+}
+
+/** A link to an address that someone else wrote. Anything but the web and mail stays text. */
+export function SafeLink({ href, children }: { href: string; children: ReactNode }): ReactNode {
+  const url = safeAddress(href);
+  if (!url) return children;
   if (url.origin === location.origin && /^\/(rooms|handoffs)\//.test(url.pathname)) {
     return <Link href={url.pathname + url.search}>{children}</Link>;
   }

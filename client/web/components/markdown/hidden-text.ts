@@ -43,6 +43,11 @@ export function hidesWords(text: string): boolean {
   return countLetters(markdown.parse(text, {}).map(drawnText).join("")) < countLetters(text);
 }
 
+/** Whether drawing these tokens would show a reader no character at all, as for "#" or "&nbsp;". */
+export function drawsNothing(tokens: Token[]): boolean {
+  return !tokens.some((token) => /\S/.test(drawnText(token).replace(INVISIBLE_RUN, "")));
+}
+
 function drawnText({ type, children, content, info }: Token): string {
   if (type === "inline") return children?.map(drawnText).join("") ?? "";
   return type === "fence" ? info.trim().split(/\s/)[0] + content : content;

@@ -66,7 +66,7 @@ function NewRoom({ kind, close }: { kind: "group" | "task"; close(): void }): Re
         onPick={({ handle }) => setMembers([...members, handle])}
       />
       {members.length > 0 && (
-        <ul className="row wrap" aria-label="Chosen members">
+        <ul className="row wrap" aria-label="Chosen members" data-entered>
           {members.map((handle) => (
             <li key={handle} className="row picked-actor">
               <Avatar handle={handle} size="small" />@{handle}

@@ -4,6 +4,7 @@ import { Link } from "wouter";
 import type { ListedRoom, Room } from "../../../sdk/index.ts";
 import { roomPath } from "../../state/workspace/paths.ts";
 import { joinRoom } from "../../state/workspace/room-actions.ts";
+import { countUnread } from "../../state/workspace/unread.ts";
 import { useWorkspace } from "../../state/workspace/workspace.ts";
 import { Badge, Count } from "../../ui/Badge.tsx";
 import { Button } from "../../ui/Button.tsx";
@@ -23,7 +24,7 @@ export function RoomRow({ room, children }: { room: Room | ListedRoom; children?
         </div>
         <div className="muted small truncate">{room.objective}</div>
       </div>
-      {joined && <Count value={room.unread} what="unread" urgent={room.unreadMentions > 0} />}
+      {joined && <Count value={countUnread(room)} what="unread" urgent={room.unreadMentions > 0} />}
       {children}
       {room.archived && <Badge>Archived</Badge>}
       {!joined && (

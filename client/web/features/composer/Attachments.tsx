@@ -1,14 +1,13 @@
 import "../files/files.css";
-import { CircleAlert, LoaderCircle, Paperclip, RotateCw, X } from "lucide-react";
-import { type ReactNode, useEffect, useRef, useState } from "react";
-import { describeSize } from "../../../../shared/files.ts";
+import { Paperclip } from "lucide-react";
+import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
 import { useRoom } from "../../state/room/room-context.ts";
 import { useClient } from "../../state/workspace/workspace.ts";
 import { useStore } from "../../store/store.ts";
 import { IconButton } from "../../ui/Button.tsx";
-import { Thumbnail } from "../files/FileCard.tsx";
 import type { ComposerSlotProps } from "./slots.ts";
-import { type Upload, type Uploads, uploadsFor } from "./uploads.ts";
+import { UploadCard } from "./UploadCard.tsx";
+import { type Uploads, uploadsFor } from "./uploads.ts";
 
 function useUploads(): Uploads {
   return uploadsFor(useClient(), useRoom().id);
@@ -41,9 +40,9 @@ export function Attachments({ input, setAddition }: ComposerSlotProps): ReactNod
   const all = useStore(uploads);
   const dragging = useDropped(uploads, input);
 
-  useEffect(() => {
-    const busy = all.some(({ state }) => state !== "done");
-    const addition = { fields: { files: uploads.fileIds() }, fallbackText: "", busy, onSent: () => uploads.set([]) };
+  useLayoutEffect(() => {
+    const blocks = all.some(({ value }) => value.state === "failed");
+    const addition = { uploads: all, fallbackText: "", blocks, onSent: () => uploads.finish() };
     setAddition("files", all.length > 0 ? addition : undefined);
   }, [all, uploads, setAddition]);
 
@@ -103,35 +102,4 @@ function useDropped(uploads: Uploads, input: ComposerSlotProps["input"]): boolea
     return () => listening.abort();
   }, [uploads, input]);
   return depth > 0;
-}
-
-function UploadCard({ upload, onRemove }: { upload: Upload; onRemove(): void }): ReactNode {
-  const { name, size } = upload;
-  return (
-    <li className="file-card" data-tone={upload.state === "failed" ? "danger" : undefined}>
-      {upload.state === "done" ? (
-        <Thumbnail file={upload.file} />
-      ) : (
-        <span className="thumbnail">
-          {upload.state === "failed" ? <CircleAlert /> : <LoaderCircle className="spin" />}
-        </span>
-      )}
-      <div className="grow">
-        <div className="file-name truncate">{name}</div>
-        {upload.state === "sending" && (
-          <progress aria-label={`Uploading ${name}`} max={size} value={upload.sentBytes} />
-        )}
-        {upload.state === "done" && <div className="hint">{describeSize(size)}</div>}
-        {upload.state === "failed" && (
-          <div className="hint" role="alert">
-            {upload.error} Try again, or remove it to send.
-          </div>
-        )}
-      </div>
-      {upload.state === "failed" && (
-        <IconButton label={`Retry ${name}`} icon={RotateCw} compact onClick={upload.retry} />
-      )}
-      <IconButton label={`Remove ${name}`} icon={X} compact onClick={onRemove} />
-    </li>
-  );
 }

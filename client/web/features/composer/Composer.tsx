@@ -1,6 +1,6 @@
 import { Archive, ArrowUp, CornerUpLeft, Eye, X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useCallback, useEffect, useRef, useState } from "react";
-import { describeBytes, fitsBytes, MAX_TEXT_BYTES } from "../../../../shared/limits.ts";
+import { fitsBytes, MAX_TEXT_BYTES } from "../../../../shared/limits.ts";
 import { QuotedLine } from "../../components/messages/Quote.tsx";
 import { useCanWrite, useRoom, useRoomState } from "../../state/room/room-context.ts";
 import { useWorkspace } from "../../state/workspace/workspace.ts";
@@ -10,7 +10,7 @@ import { isTouchScreen } from "../../ui/keys.ts";
 import { Notice } from "../../ui/Notice.tsx";
 import { Slot } from "../../ui/Slot.tsx";
 import { runAction } from "../../ui/toasts.tsx";
-import { useDraft } from "./draft.ts";
+import { useMessageDraft } from "./draft.ts";
 import { MentionInput } from "./MentionInput.tsx";
 import { useRecipients } from "./recipients.ts";
 import { type Addition, composerSlots } from "./slots.ts";
@@ -33,8 +33,8 @@ function ComposerForm({ onFocusMessages }: ComposerProps): ReactNode {
   const room = useRoom();
   const direct = useRoomState((state) => state.room.kind === "direct");
   const replyingTo = useStore(room.replyingTo);
-  const [text, setText] = useDraft(replyingTo);
-  const recipients = useRecipients(text);
+  const { text, setText, finish } = useMessageDraft();
+  const recipients = useRecipients(text, replyingTo?.author);
   const input = useRef<HTMLTextAreaElement>(null);
   const [additions, setAdditions] = useState<Record<string, Addition | undefined>>({});
   const setAddition = useCallback(
@@ -51,8 +51,7 @@ function ComposerForm({ onFocusMessages }: ComposerProps): ReactNode {
   const message = text.trim()
     ? text.trimEnd()
     : added.find(({ fallbackText }) => fallbackText !== undefined)?.fallbackText;
-  const tooLong = !fitsBytes(text, MAX_TEXT_BYTES);
-  const ready = message !== undefined && !tooLong && !added.some(({ busy }) => busy);
+  const ready = message !== undefined && fitsBytes(text, MAX_TEXT_BYTES) && !added.some(({ blocks }) => blocks);
 
   function send(extra?: Addition["fields"]): void {
     if (!ready) return;
@@ -60,9 +59,10 @@ function ComposerForm({ onFocusMessages }: ComposerProps): ReactNode {
     outbox.send(
       { roomId: room.id, text: message, replyTo: replyingTo?.id, followUp: true, ...fields },
       room.state.value?.seq ?? 0,
+      added.flatMap(({ uploads = [] }) => uploads),
     );
     for (const addition of added) addition.onSent?.();
-    setText("");
+    finish();
     room.replyingTo.set(undefined);
     room.unreadAfter.set(undefined);
     input.current?.focus();
@@ -84,11 +84,6 @@ function ComposerForm({ onFocusMessages }: ComposerProps): ReactNode {
   return (
     <div className="composer">
       <Slot of={composerSlots.above} props={slotProps} />
-      {tooLong && (
-        <Notice tone="danger">
-          This is over the limit of {describeBytes(MAX_TEXT_BYTES)}. Shorten it, or send it in parts.
-        </Notice>
-      )}
       <form
         className="composer-box"
         onSubmit={(event) => {

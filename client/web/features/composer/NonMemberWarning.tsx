@@ -9,20 +9,26 @@ import { Button, IconButton } from "../../ui/Button.tsx";
 import { Notice } from "../../ui/Notice.tsx";
 import { runAction } from "../../ui/toasts.tsx";
 
-/** Warns of names that are not in the room, while they are typed and after they were sent, and offers to add them. */
-export function NonMemberWarning({ text, input }: { text: string; input: RefObject<HTMLElement | null> }): ReactNode {
-  const { client, outbox } = useWorkspace();
+interface WarningProps {
+  text: string;
+  input: RefObject<HTMLElement | null>;
+}
+
+interface NonMembers {
+  /** Those whom the text names. */
+  typed: string[];
+  isNonMember(handle: string): boolean;
+  /** Undefined where nobody can be added. */
+  add: ((handles: string[]) => Promise<void>) | undefined;
+}
+
+function useNonMembers({ text, input }: WarningProps): NonMembers {
+  const { client } = useWorkspace();
   const { id: roomId } = useRoom();
   const actors = useActors();
   const members = useRoomState((state) => state.members);
   const knowsMembers = !useIsPlaceholder();
   const direct = useRoomState(({ room }) => room.kind === "direct");
-  const [sent, setSent] = useState<Output<"message.post">>();
-  useEffect(
-    () => outbox.posted.subscribe((result) => result.message.roomId === roomId && setSent(result)),
-    [outbox, roomId],
-  );
-
   const settled = useDeferredValue(text);
   const named = useMemo(() => findMentions(settled), [settled]);
   const isNonMember = (handle: string): boolean =>
@@ -32,9 +38,38 @@ export function NonMemberWarning({ text, input }: { text: string; input: RefObje
     input.current?.focus();
     for (const handle of handles) await client.call("room.addMember", { roomId, handle });
   }
+  return { typed: named.filter(isNonMember), isNonMember, add: direct ? undefined : add };
+}
+
+/** Warns of names that are not in the room while they are typed, and offers to add them. */
+export function NonMemberWarning(props: WarningProps): ReactNode {
+  const { typed, add } = useNonMembers(props);
+  if (typed.length === 0) return null;
+  const offer = add && (
+    <Button compact icon={UserPlus} onClick={() => runAction(() => add(typed))}>
+      Add to the room
+    </Button>
+  );
+  return (
+    <Notice tone="attention" actions={offer}>
+      <strong>{listHandles(typed)}</strong> {typed.length === 1 ? "is" : "are"} not in this room and will not get this.
+    </Notice>
+  );
+}
+
+/** Says whom the last message did not reach, and offers to add them. */
+export function MissedNotice(props: WarningProps): ReactNode {
+  const { client, outbox } = useWorkspace();
+  const { id: roomId } = useRoom();
+  const { typed, isNonMember, add } = useNonMembers(props);
+  const [sent, setSent] = useState<Output<"message.post">>();
+  useEffect(
+    () => outbox.posted.subscribe((result) => result.message.roomId === roomId && setSent(result)),
+    [outbox, roomId],
+  );
 
   async function addAndReach(handles: string[], messageId: string): Promise<void> {
-    await add(handles);
+    await add?.(handles);
     // A reply gives them the message without waking again whomever it did reach.
     await client.call("message.post", {
       roomId,
@@ -44,26 +79,11 @@ export function NonMemberWarning({ text, input }: { text: string; input: RefObje
     setSent(undefined);
   }
 
-  const typed = named.filter(isNonMember);
-  if (typed.length > 0) {
-    const offer = !direct && (
-      <Button compact icon={UserPlus} onClick={() => runAction(() => add(typed))}>
-        Add to the room
-      </Button>
-    );
-    return (
-      <Notice tone="attention" actions={offer}>
-        <strong>{listHandles(typed)}</strong> {typed.length === 1 ? "is" : "are"} not in this room and will not get
-        this.
-      </Notice>
-    );
-  }
-
-  if (!sent?.unresolved.length) return null;
+  if (typed.length > 0 || !sent?.unresolved.length) return null;
   const missed = sent.unresolved.filter(isNonMember);
   const actions = (
     <>
-      {missed.length > 0 && !direct && (
+      {missed.length > 0 && add && (
         <Button compact icon={UserPlus} onClick={() => runAction(() => addAndReach(missed, sent.message.id))}>
           Add and notify
         </Button>

@@ -1,17 +1,15 @@
 import { useMemo } from "react";
 import { EVERYONE } from "../../../../shared/handles.ts";
 import { findMentions } from "../../../../shared/mentions.ts";
-import { useRoom, useRoomState } from "../../state/room/room-context.ts";
+import { useRoomState } from "../../state/room/room-context.ts";
 import { useActors, useClient } from "../../state/workspace/workspace.ts";
-import { useStore } from "../../store/store.ts";
 
 /** Whom a text would address if the person sent it now: by name, by reply, or by a direct room. */
-export function useRecipients(text: string): string[] {
+export function useRecipients(text: string, repliedTo?: string | null): string[] {
   const me = useClient().actor.handle;
   const actors = useActors();
   const members = useRoomState((state) => state.members);
   const direct = useRoomState(({ room }) => room.kind === "direct");
-  const repliedTo = useStore(useRoom().replyingTo)?.author;
   const names = useMemo(() => findMentions(text), [text]);
 
   const reachable = members

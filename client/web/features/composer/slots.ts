@@ -1,12 +1,13 @@
 import type { ComponentType, RefObject } from "react";
 import type { Input } from "../../../sdk/index.ts";
+import type { Upload } from "../../state/workspace/upload.ts";
 import { AnswerNotice } from "./AnswerNotice.tsx";
 import { AttachButton, Attachments } from "./Attachments.tsx";
-import { ConsentWarning } from "./ConsentWarning.tsx";
-import { DeactivatedPeer } from "./DeactivatedPeer.tsx";
-import { NonMemberWarning } from "./NonMemberWarning.tsx";
+import { MissedNotice } from "./NonMemberWarning.tsx";
 import { Steering } from "./Steering.tsx";
 import { Typing } from "./Typing.tsx";
+import { UnsavedEdits } from "./UnsavedEdits.tsx";
+import { Warnings } from "./Warnings.tsx";
 
 /** What a part of the composer adds to the next message. */
 export interface Addition {
@@ -14,8 +15,10 @@ export interface Addition {
   fields?: Partial<Input<"message.post">>;
   /** The message's text if the person writes none. */
   fallbackText?: string;
-  /** Sending must wait, as for an upload. */
-  busy?: boolean;
+  /** Its files, which may still be on their way. */
+  uploads?: Upload[];
+  /** The message cannot be sent as it is. The part says why. */
+  blocks?: boolean;
   onSent?(): void;
 }
 
@@ -43,7 +46,7 @@ export const composerSlots: {
   /** In the line under the box. */
   status: Parts;
 } = {
-  above: [Steering, DeactivatedPeer, NonMemberWarning, ConsentWarning, AnswerNotice],
+  above: [Steering, UnsavedEdits, MissedNotice, Warnings, AnswerNotice],
   inside: [Attachments],
   tools: [AttachButton],
   status: [Typing],

@@ -1,81 +1,77 @@
-import { messageOf } from "../../../../shared/errors.ts";
 import { MAX_FILES_PER_MESSAGE } from "../../../../shared/files.ts";
-import { newId } from "../../../../shared/ids.ts";
-import type { Client, RoomFile } from "../../../sdk/index.ts";
-import { ownedBy, readSaved, save } from "../../store/saved.ts";
+import { type Client, hasCode } from "../../../sdk/index.ts";
+import { type SavedUpload, Upload } from "../../state/workspace/upload.ts";
+import { type Draft, openDraft } from "../../store/drafts.ts";
+import { ownedBy } from "../../store/saved.ts";
 import { Store } from "../../store/store.ts";
 import { toast } from "../../ui/toasts.tsx";
-
-export type Upload = { key: string; name: string; size: number } & (
-  | { state: "sending"; sentBytes: number; stop(): void }
-  | { state: "failed"; error: string; retry(): void }
-  | { state: "done"; file: RoomFile }
-);
 
 /** The files for the next message in one room. They go on uploading in another room, and finished ones outlive a reload. */
 export class Uploads extends Store<Upload[]> {
   readonly #client: Client;
   readonly #roomId: string;
+  readonly #draft: Draft<SavedUpload[]>;
 
   constructor(client: Client, roomId: string) {
     super([]);
     this.#client = client;
     this.#roomId = roomId;
-    const name = ownedBy(client.actor.handle, `uploads:${roomId}`);
-    void this.#restore(readSaved<string[]>(name) ?? []);
-    this.subscribe(() => save(name, this.fileIds().length > 0 ? this.fileIds() : undefined));
-  }
-
-  fileIds(): string[] {
-    return this.value.flatMap((upload) => (upload.state === "done" ? upload.file.id : []));
+    this.#draft = openDraft(ownedBy(client.actor.handle, `files:${roomId}`));
+    this.#draft.subscribe(() => this.#show());
+    this.#show();
+    for (const upload of this.value) void this.#dropIfGone(upload);
   }
 
   add(files: File[]): void {
-    const free = MAX_FILES_PER_MESSAGE - this.value.length;
+    const free = Math.max(0, MAX_FILES_PER_MESSAGE - this.value.length);
     if (files.length > free)
       toast(`A message takes ${MAX_FILES_PER_MESSAGE} files. Send the rest in another.`, "danger");
-    for (const file of files.slice(0, free)) void this.#send(newId("key"), file);
+    this.include(
+      files.slice(0, free).map((content) => Upload.start({ client: this.#client, roomId: this.#roomId, content })),
+    );
+  }
+
+  include(uploads: Upload[]): void {
+    for (const upload of uploads) {
+      let { state } = upload.value;
+      upload.subscribe(() => {
+        const hasChanged = upload.value.state !== state;
+        state = upload.value.state;
+        if (hasChanged && this.value.includes(upload)) this.#keep([...this.value]);
+      });
+    }
+    if (uploads.length > 0) this.#keep([...this.value, ...uploads]);
   }
 
   remove(upload: Upload): void {
-    this.update((all) => all.filter(({ key }) => key !== upload.key));
-    if (upload.state === "sending") upload.stop();
-    // If this fails, the server erases it within a day.
-    if (upload.state === "done") this.#client.call("file.delete", { fileId: upload.file.id }).catch(() => {});
+    this.#keep(this.value.filter((other) => other !== upload));
+    upload.discard();
   }
 
-  async #send(key: string, content: File): Promise<void> {
-    const { name, size } = content;
-    const about = { key, name, size };
-    const controller = new AbortController();
-    const stop = (): void => controller.abort();
-    const onProgress = (sentBytes: number): void => this.#put({ ...about, state: "sending", sentBytes, stop });
-    onProgress(0);
-    try {
-      const file = await this.#client.upload(
-        this.#roomId,
-        { name, content },
-        { key, onProgress, signal: controller.signal },
-      );
-      if (!controller.signal.aborted) this.#put({ ...about, state: "done", file });
-    } catch (error) {
-      if (controller.signal.aborted) return;
-      this.#put({ ...about, state: "failed", error: messageOf(error), retry: () => void this.#send(key, content) });
-    }
+  /** They have gone with a message. */
+  finish(): void {
+    this.#draft.finish();
+  }
+
+  #keep(uploads: Upload[]): void {
+    this.set(uploads);
+    this.#draft.write(uploads.length > 0 ? uploads.map((upload) => upload.toJSON()) : undefined);
+  }
+
+  #show(): void {
+    const held = ({ key }: SavedUpload): Upload | undefined =>
+      this.value.find((upload) => upload.key === key && !upload.isLost);
+    this.set((this.#draft.value ?? []).map((saved) => held(saved) ?? new Upload(saved)));
   }
 
   /** Another tab may have sent a file meanwhile, or the server dropped it. */
-  async #restore(fileIds: string[]): Promise<void> {
-    const found = await Promise.allSettled(fileIds.map((fileId) => this.#client.call("file.get", { fileId })));
-    for (const { file } of found.flatMap((result) => (result.status === "fulfilled" ? result.value : []))) {
-      if (!file.messageId && !file.deletedAt)
-        this.#put({ key: file.id, name: file.name, size: file.size, state: "done", file });
-    }
-  }
-
-  #put(upload: Upload): void {
-    const index = this.value.findIndex(({ key }) => key === upload.key);
-    this.update((all) => (index === -1 ? [...all, upload] : all.with(index, upload)));
+  async #dropIfGone(upload: Upload): Promise<void> {
+    if (!upload.file) return;
+    const isGone = await this.#client.call("file.get", { fileId: upload.file.id }).then(
+      ({ file }) => Boolean(file.messageId || file.deletedAt),
+      (error: unknown) => hasCode(error, "not_found"),
+    );
+    if (isGone) this.remove(upload);
   }
 }
 

@@ -21,11 +21,11 @@ export function isDiff({ mediaType }: RoomFile): boolean {
   return mediaType === DIFF_MEDIA_TYPE;
 }
 
-export function DiffCard({ file, mayDelete }: { file: RoomFile; mayDelete: boolean }): ReactNode {
+export function DiffCard({ file }: { file: RoomFile }): ReactNode {
   const [isShown, setShown] = useState(file.size <= MAX_SHOWN_AT_ONCE_BYTES);
   return (
     <>
-      <FileCard {...{ file, mayDelete }} />
+      <FileCard file={file} />
       <li className="diff-card">
         {isShown ? <Changes file={file} /> : <Button onClick={() => setShown(true)}>Show the changes</Button>}
       </li>

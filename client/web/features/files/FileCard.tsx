@@ -2,8 +2,12 @@ import { lazyChunk } from "../../ui/chunks.ts";
 import "./files.css";
 import { Download, FileAudio, FileImage, FileText, FileVideo } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { flushSync } from "react-dom";
 import { describeSize, playableAs } from "../../../../shared/files.ts";
 import type { RoomFile } from "../../../sdk/index.ts";
+import { closePanel } from "../../state/room/open-panel.ts";
+import { useCanWrite, useMyRole, useRoom } from "../../state/room/room-context.ts";
+import { useClient } from "../../state/workspace/workspace.ts";
 import { openDialog } from "../../ui/Dialog.tsx";
 import { fileAddress, isShownAtOnce } from "./address.ts";
 
@@ -11,9 +15,27 @@ const FilePreview = lazyChunk(() => import("./FilePreview.tsx"));
 
 const ICONS = { image: FileImage, audio: FileAudio, video: FileVideo, other: FileText };
 
-/** `mayDelete` is passed along since a dialog stands outside its room. */
-export function openPreview(file: RoomFile, mayDelete: boolean): void {
-  openDialog(file.name, () => <FilePreview {...{ file, mayDelete }} />);
+/** Gives the way to show a file of the open room. What the person may do is passed along, as a dialog stands outside it. */
+export function useOpenPreview(file: RoomFile): () => void {
+  const client = useClient();
+  const room = useRoom();
+  const mayDelete = useMyRole() === "owner" || client.actor.handle === file.author;
+  const messageId = useCanWrite() ? file.messageId : null;
+
+  async function reply(messageId: string, close: () => void): Promise<void> {
+    const held = room.state.value?.messages.find(({ id }) => id === messageId);
+    room.replyingTo.set(held ?? (await client.call("message.get", { messageId })).message);
+    // The composer takes no focus while a dialog or, on a narrow screen, a panel lies over it.
+    flushSync(() => {
+      close();
+      closePanel();
+    });
+    room.composerWanted.emit();
+  }
+  return () =>
+    openDialog(file.name, (close) => (
+      <FilePreview {...{ file, mayDelete }} onReply={messageId ? () => reply(messageId, close) : undefined} />
+    ));
 }
 
 export function Thumbnail({ file }: { file: RoomFile }): ReactNode {
@@ -30,18 +52,11 @@ export function Thumbnail({ file }: { file: RoomFile }): ReactNode {
   );
 }
 
-export function FileCard({
-  file,
-  mayDelete,
-  detail,
-}: {
-  file: RoomFile;
-  mayDelete: boolean;
-  detail?: string;
-}): ReactNode {
+export function FileCard({ file, detail }: { file: RoomFile; detail?: string }): ReactNode {
+  const openPreview = useOpenPreview(file);
   return (
     <li className="file-card">
-      <button type="button" className="row grow" onClick={() => openPreview(file, mayDelete)}>
+      <button type="button" className="row grow" onClick={openPreview}>
         <Thumbnail file={file} />
         <span className="grow">
           <span className="file-name truncate">{file.name}</span>

@@ -1,4 +1,4 @@
-import { Download, Trash2 } from "lucide-react";
+import { Download, Reply, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { describeSize, playableAs } from "../../../../shared/files.ts";
 import type { RoomFile } from "../../../sdk/index.ts";
@@ -11,9 +11,17 @@ import { confirmThen } from "../../ui/Dialog.tsx";
 import { Notice } from "../../ui/Notice.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { formatMoment } from "../../ui/time.ts";
+import { runAction } from "../../ui/toasts.tsx";
 import { fileAddress } from "./address.ts";
 
-export default function FilePreview({ file, mayDelete }: { file: RoomFile; mayDelete: boolean }): ReactNode {
+interface FilePreviewProps {
+  file: RoomFile;
+  mayDelete: boolean;
+  /** Begins a reply to the file's message. */
+  onReply: (() => Promise<void>) | undefined;
+}
+
+export default function FilePreview({ file, mayDelete, onReply }: FilePreviewProps): ReactNode {
   const client = useClient();
   const erase = (): void =>
     confirmThen({ title: "Delete this file?", text: `${file.name} is erased for everyone.`, action: "Delete" }, () =>
@@ -26,6 +34,11 @@ export default function FilePreview({ file, mayDelete }: { file: RoomFile; mayDe
         <span className="hint grow">
           {describeSize(file.size)} · @{file.author} · {formatMoment(file.createdAt)}
         </span>
+        {onReply && (
+          <Button icon={Reply} onClick={() => runAction(onReply)}>
+            Reply
+          </Button>
+        )}
         {mayDelete && (
           <Button variant="danger" icon={Trash2} onClick={erase}>
             Delete

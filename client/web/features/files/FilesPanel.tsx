@@ -5,7 +5,6 @@ import { useRoom } from "../../state/room/room-context.ts";
 import { useList } from "../../state/workspace/queries.ts";
 import { EmptyState, Loaded } from "../../ui/states.tsx";
 import { FileCard } from "./FileCard.tsx";
-import { useMayDelete } from "./MessageFiles.tsx";
 
 export default function FilesPanel(): ReactNode {
   const query = useList("file.list", { roomId: useRoom().id });
@@ -30,5 +29,5 @@ export default function FilesPanel(): ReactNode {
 
 function Listed({ file }: { file: RoomFile }): ReactNode {
   const day = new Date(file.createdAt).toLocaleDateString(undefined, { dateStyle: "medium" });
-  return <FileCard file={file} mayDelete={useMayDelete(file)} detail={`@${file.author} · ${day}`} />;
+  return <FileCard file={file} detail={`@${file.author} · ${day}`} />;
 }

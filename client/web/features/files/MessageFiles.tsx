@@ -1,10 +1,8 @@
 import { type ReactNode, useState } from "react";
 import type { Message, RoomFile } from "../../../sdk/index.ts";
-import { useMyRole } from "../../state/room/room-context.ts";
-import { useClient } from "../../state/workspace/workspace.ts";
 import { fileAddress, isShownAtOnce } from "./address.ts";
 import { DiffCard, isDiff } from "./DiffCard.tsx";
-import { FileCard, openPreview } from "./FileCard.tsx";
+import { FileCard, useOpenPreview } from "./FileCard.tsx";
 
 export function MessageFiles({ message }: { message: Message }): ReactNode {
   if (!message.files) return null;
@@ -17,20 +15,15 @@ export function MessageFiles({ message }: { message: Message }): ReactNode {
   );
 }
 
-export function useMayDelete({ author }: RoomFile): boolean {
-  const isOwner = useMyRole() === "owner";
-  return useClient().actor.handle === author || isOwner;
-}
-
 function Attached({ file }: { file: RoomFile }): ReactNode {
-  const mayDelete = useMayDelete(file);
+  const openPreview = useOpenPreview(file);
   const [broken, setBroken] = useState(false);
   if (file.deletedAt) return <li className="muted tombstone">This file was deleted.</li>;
-  if (isDiff(file)) return <DiffCard {...{ file, mayDelete }} />;
-  if (broken || !isShownAtOnce(file)) return <FileCard {...{ file, mayDelete }} />;
+  if (isDiff(file)) return <DiffCard file={file} />;
+  if (broken || !isShownAtOnce(file)) return <FileCard file={file} />;
   return (
     <li className="picture">
-      <button type="button" title={file.name} onClick={() => openPreview(file, mayDelete)}>
+      <button type="button" title={file.name} onClick={openPreview}>
         <img src={fileAddress(file)} alt={file.name} loading="lazy" onError={() => setBroken(true)} />
       </button>
     </li>

@@ -87,7 +87,7 @@ export function ItemActions({ item }: { item: InboxItem }): ReactNode {
     case "mention":
       return (
         <div className="row">
-          <Button compact icon={Check} onClick={() => rooms.markRead(item.message.roomId, item.message.seq, false)}>
+          <Button compact icon={Check} onClick={acting(() => rooms.markRead(item.message.roomId, item.message.seq))}>
             Mark read up to here
           </Button>
         </div>

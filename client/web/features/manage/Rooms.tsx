@@ -108,7 +108,11 @@ function AssignOwner({ room, close }: RoomProps & { close(): void }): ReactNode 
       <Select
         label="Who"
         name="handle"
-        options={Object.fromEntries(people.map(({ handle, displayName }) => [handle, `${displayName} (@${handle})`]))}
+        required
+        options={{
+          "": "Choose…",
+          ...Object.fromEntries(people.map(({ handle, displayName }) => [handle, `${displayName} (@${handle})`])),
+        }}
         hint="They can then read all of the room. A notice tells its members, and the audit log records it."
       />
     </Form>

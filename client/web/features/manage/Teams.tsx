@@ -124,7 +124,13 @@ function AddMember({ team, others, close }: { team: string; others: Actor[]; clo
   );
   return (
     <Form submit="Add" onCancel={close} onSubmit={(field) => add(field("handle"))}>
-      <Select label="Who" name="handle" options={options} hint="An agent leaves the team that it was in." />
+      <Select
+        label="Who"
+        name="handle"
+        required
+        options={{ "": "Choose…", ...options }}
+        hint="An agent leaves the team that it was in."
+      />
     </Form>
   );
 }

@@ -7,6 +7,7 @@ import { ActorName } from "../../components/actors/ActorSummary.tsx";
 import { hidesWords } from "../../components/markdown/hidden-text.ts";
 import { Verbatim } from "../../components/markdown/Verbatim.tsx";
 import { useCanWrite } from "../../state/room/room-context.ts";
+import { useDraft } from "../../state/workspace/drafts.ts";
 import { useClient, useMe } from "../../state/workspace/workspace.ts";
 import { Button } from "../../ui/Button.tsx";
 import { formatClock, formatMoment } from "../../ui/time.ts";
@@ -73,7 +74,7 @@ interface AnswerFormProps {
 /** An open question's options, and a field for words if it takes them. Words typed beside an option go with it. */
 export function AnswerForm({ question, asked }: AnswerFormProps): ReactNode {
   const client = useClient();
-  const [words, setWords] = useState("");
+  const [words = "", draft] = useDraft<string>(`answer:${question.id}`);
   const [busy, setBusy] = useState(false);
   const text = words.trim() || undefined;
   const partlyHidden = useMemo(() => question.kind === "approval" && hidesWords(asked), [question.kind, asked]);
@@ -81,7 +82,9 @@ export function AnswerForm({ question, asked }: AnswerFormProps): ReactNode {
   function answer(option?: Input<"question.answer">["option"]): void {
     if (busy) return;
     setBusy(true);
-    const answering = client.call("question.answer", { questionId: question.id, option, text });
+    const answering = client
+      .call("question.answer", { questionId: question.id, option, text })
+      .then(() => draft.finish());
     runAction(() => answering.finally(() => setBusy(false)));
   }
 
@@ -122,7 +125,7 @@ export function AnswerForm({ question, asked }: AnswerFormProps): ReactNode {
             placeholder={question.options.length > 0 ? "Or answer in your own words" : "Your answer"}
             maxLength={10_000}
             value={words}
-            onChange={(event) => setWords(event.target.value)}
+            onChange={(event) => draft.write(event.target.value || undefined)}
           />
           <Button type="submit" aria-disabled={busy || !text || undefined}>
             Answer

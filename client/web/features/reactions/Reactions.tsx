@@ -1,5 +1,5 @@
 import "./reactions.css";
-import { SmilePlus } from "lucide-react";
+import { SmilePlus, Users } from "lucide-react";
 import type { ReactNode } from "react";
 import { listHandles } from "../../../../shared/handles.ts";
 import type { Message } from "../../../sdk/index.ts";
@@ -42,6 +42,18 @@ function ReactionCounts({ message }: { message: Message }): ReactNode {
           {emoji} <span>{handles.length}</span>
         </button>
       ))}
+      <Popover label="Who reacted" icon={Users}>
+        {() => (
+          <dl className="who-reacted small" tabIndex={0}>
+            {message.reactions?.map(({ emoji, handles }) => (
+              <div key={emoji}>
+                <dt>{emoji}</dt>
+                <dd>{listHandles(handles)}</dd>
+              </div>
+            ))}
+          </dl>
+        )}
+      </Popover>
     </div>
   );
 }

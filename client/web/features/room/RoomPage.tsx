@@ -5,7 +5,7 @@ import { TimelinePlaceholder } from "../timeline/TimelinePlaceholder.tsx";
 import "./room.css";
 import { DoorClosed } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import { Link, useParams, useSearchParams } from "wouter";
+import { Link, useParams } from "wouter";
 import { hasCode } from "../../../sdk/index.ts";
 import { Page } from "../../components/page/Page.tsx";
 import { OpenRoom } from "../../state/room/open-room.ts";
@@ -20,6 +20,7 @@ import { HeldBanner } from "../deliveries/HeldBanner.tsx";
 import { TaskBar } from "../tasks/TaskBar.tsx";
 import { focusLastMessage } from "../timeline/keyboard.ts";
 import { Timeline } from "../timeline/Timeline.tsx";
+import { useLinkedMessage } from "./linked-message.ts";
 import { RoomHeader } from "./RoomHeader.tsx";
 import { SidePanel } from "./SidePanel.tsx";
 
@@ -31,7 +32,7 @@ export function RoomPage(): ReactNode {
   const { roomId = "" } = useParams();
   const { client, rooms, actors } = useWorkspace();
   const [room] = useState(() => new OpenRoom(client, roomId));
-  const messageId = useSearchParams()[0].get("message") ?? undefined;
+  const messageId = useLinkedMessage(room);
   const ready = useStore(room.state, (state) => state !== undefined);
   const failure = useStore(room.failure);
   const isPlaceholder = useStore(room.isPlaceholder);

@@ -1,4 +1,4 @@
-import { Info } from "lucide-react";
+import { Ellipsis, Info } from "lucide-react";
 import { type KeyboardEvent, memo, type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { listHandles } from "../../../../shared/handles.ts";
@@ -11,6 +11,7 @@ import { useRoom } from "../../state/room/room-context.ts";
 import { roomPath } from "../../state/workspace/paths.ts";
 import { useClient } from "../../state/workspace/workspace.ts";
 import { useStore } from "../../store/store.ts";
+import { IconButton } from "../../ui/Button.tsx";
 import { Slot } from "../../ui/Slot.tsx";
 import { formatClock, formatMoment } from "../../ui/time.ts";
 import { HoldNotice } from "../deliveries/HoldNotice.tsx";
@@ -26,7 +27,10 @@ export const MessageRow = memo(function MessageRow({
 }: Pick<Row, "message" | "continued" | "quoted">): ReactNode {
   const { id, seq, kind, author, source, replyTo, deletedAt } = message;
   const me = useClient().actor.handle;
-  const editing = useStore(useRoom().editingId, (editingId) => editingId === id) && !deletedAt;
+  const room = useRoom();
+  const isChosen = useStore(room.editingId, (editingId) => editingId === id);
+  const isUnsaved = useStore(room.unsavedEdits, (ids) => ids.includes(id));
+  const editing = (isChosen || isUnsaved) && !deletedAt;
   // Most rows are never pointed at, so their toolbars are not built.
   const [hovered, setHovered] = useState(false);
   const [focused, setFocused] = useState(false);
@@ -63,9 +67,25 @@ export const MessageRow = memo(function MessageRow({
         <Slot of={underMessage} props={{ message }} />
       </div>
       {(hovered || focused) && !editing && !deletedAt && <MessageToolbar message={message} />}
+      {message.files && !hovered && !focused && <ShowToolbar />}
     </article>
   );
 });
+
+/** A tap on a message shows its toolbar, but one on its picture or file opens that. */
+function ShowToolbar(): ReactNode {
+  return (
+    <IconButton
+      className="show-toolbar"
+      label="Show actions"
+      icon={Ellipsis}
+      tabIndex={-1}
+      // Taking the focus would put the toolbar under the finger before the tap has ended.
+      onMouseDown={(event) => event.preventDefault()}
+      onClick={({ currentTarget }) => currentTarget.closest("article")?.focus({ preventScroll: true })}
+    />
+  );
+}
 
 /** A letter typed on a message presses the toolbar button that has it as its shortcut. */
 function pressShortcut(event: KeyboardEvent<HTMLElement>): void {

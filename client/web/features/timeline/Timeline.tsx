@@ -1,10 +1,12 @@
 import "./timeline.css";
 import { ArrowDown, AtSign } from "lucide-react";
 import { Fragment, type ReactNode, useLayoutEffect, useMemo, useRef } from "react";
+import { useSearch } from "wouter";
 import { useDeactivatedPeer, useRoom, useRoomState } from "../../state/room/room-context.ts";
 import { useWorkspace } from "../../state/workspace/workspace.ts";
 import { useStore } from "../../store/store.ts";
 import { Button } from "../../ui/Button.tsx";
+import { overlays } from "../../ui/overlays.ts";
 import { EmptyState, Loading } from "../../ui/states.tsx";
 import { formatDay } from "../../ui/time.ts";
 import { runAction } from "../../ui/toasts.tsx";
@@ -14,6 +16,7 @@ import { MessageRow } from "./MessageRow.tsx";
 import { PendingRows } from "./PendingRows.tsx";
 import { ReadTracker } from "./read-tracker.ts";
 import { toRows } from "./rows.ts";
+import { SkippedMentions } from "./SkippedMentions.tsx";
 
 export function Timeline(): ReactNode {
   const workspace = useWorkspace();
@@ -25,6 +28,11 @@ export function Timeline(): ReactNode {
   const target = useStore(room.target);
   const me = workspace.client.actor.handle;
   const rows = useMemo(() => toRows(messages, unreadAfter, me), [messages, unreadAfter, me]);
+
+  // Each of these can make more of what is in view count as read, which the drawing's effect then does.
+  useSearch();
+  useStore(overlays);
+  useStore(workspace.rooms, () => workspace.rooms.find(room.id)?.unreadMentions);
 
   const scroller = useRef<HTMLDivElement>(null);
   const tracker = useRef<ReadTracker>(undefined);
@@ -68,6 +76,7 @@ export function Timeline(): ReactNode {
           )}
         </div>
       </div>
+      <SkippedMentions />
       <JumpToLatest />
     </div>
   );

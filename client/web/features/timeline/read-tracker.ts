@@ -1,11 +1,14 @@
 import { SECOND_MS } from "../../../../shared/limits.ts";
+import type { Message } from "../../../sdk/index.ts";
 import type { OpenRoom, Target } from "../../state/room/open-room.ts";
 import { isUnread } from "../../state/workspace/unread.ts";
 import type { Workspace } from "../../state/workspace/workspace.ts";
 import { throttle } from "../../store/coalesce.ts";
+import { overlays } from "../../ui/overlays.ts";
 import { ScrollKeeper, type View } from "./scroll.ts";
 
 const RETRY_AFTER_MS = 2 * SECOND_MS;
+const GLANCE_MS = 400;
 
 /** What follows from where someone is in a timeline: more history is fetched, and what they have seen is read. */
 export class ReadTracker {
@@ -14,7 +17,9 @@ export class ReadTracker {
   readonly #workspace: Workspace;
   readonly #keeper: ScrollKeeper;
   readonly #stopped = new AbortController();
-  #seenSeq: number | undefined;
+  #seen: { lastSeq: number; mentions: Message[]; following: boolean } | undefined;
+  /** The mentions that were in view at the look before. */
+  #glimpsedIds: string[] = [];
   #centredOn: number | undefined;
 
   constructor(scroller: HTMLElement, room: OpenRoom, workspace: Workspace) {
@@ -56,10 +61,14 @@ export class ReadTracker {
   #see(view: View): void {
     this.#room.following.set(view.following);
     this.#fetchMore(view);
-    if (isWatching()) {
-      this.#seenSeq = view.lastSeq;
+    if (!isWatching(this.#scroller)) this.#noteAbsence();
+    else if (view.lastSeq !== undefined) {
+      const me = this.#workspace.client.actor.handle;
+      const messages = this.#room.state.value?.messages ?? [];
+      const mentions = messages.filter(({ seq, to }) => to.includes(me) && view.shownSeqs.includes(seq));
+      this.#seen = { lastSeq: view.lastSeq, mentions, following: view.following };
       this.#markRead();
-    } else this.#noteAbsence();
+    }
   }
 
   #fetchMore({ nearTop, nearBottom, firstSeq, lastSeq }: View): void {
@@ -74,14 +83,19 @@ export class ReadTracker {
     });
   }
 
-  readonly #markRead = throttle(SECOND_MS / 2, () => {
+  readonly #markRead = throttle(GLANCE_MS, () => {
     const state = this.#room.state.value;
-    const seq = this.#seenSeq;
-    if (!state || seq === undefined) return;
+    if (!state || !this.#seen) return;
+    const { lastSeq, mentions, following } = this.#seen;
+    // A mention that only flew past, in a scroll to somewhere else, was not seen.
+    const stayed = mentions.filter(({ id }) => following || this.#glimpsedIds.includes(id));
+    this.#glimpsedIds = mentions.map(({ id }) => id);
+    if (stayed.length < mentions.length) setTimeout(() => this.settle());
     // The room may have moved on since the view was taken, and the list may have heard of that first.
     const { rooms } = this.#workspace;
     const isCurrent = !state.hasLater && state.seq >= (rooms.find(this.#room.id)?.seq ?? 0);
-    rooms.markRead(this.#room.id, seq, isCurrent && seq === state.messages.at(-1)?.seq);
+    const isLatest = isCurrent && lastSeq === state.messages.at(-1)?.seq;
+    rooms.markSeen(this.#room.id, { seq: lastSeq, isLatest, mentions: stayed });
   });
 
   /** Moves the "New" line to what has come while the person was looking elsewhere. */
@@ -94,6 +108,8 @@ export class ReadTracker {
   }
 }
 
-function isWatching(): boolean {
-  return !document.hidden && document.hasFocus();
+/** On a narrow screen a panel hides the timeline, and a dialog or the drawer covers it. */
+function isWatching(timeline: HTMLElement): boolean {
+  const isCovered = overlays.value.length > 0 || getComputedStyle(timeline).visibility === "hidden";
+  return !document.hidden && document.hasFocus() && !isCovered;
 }

@@ -7,6 +7,8 @@ const FETCH_WITHIN_PX = 500;
 export interface View {
   firstSeq: number | undefined;
   lastSeq: number | undefined;
+  /** The messages that show at least half of themselves, or fill half of the view. */
+  shownSeqs: number[];
   following: boolean;
   nearTop: boolean;
   nearBottom: boolean;
@@ -78,9 +80,12 @@ export class ScrollKeeper {
     const row = rows[first === 0 && rows.length > 1 ? 1 : first];
     this.#anchor = row && { row, top: row.offsetTop };
     this.#last = { top: scrollTop, extent: this.#extent() };
+    const isShown = ({ offsetTop: top, offsetHeight: height }: HTMLElement): boolean =>
+      Math.min(top + height, scrollTop + clientHeight) - Math.max(top, scrollTop) >= Math.min(height, clientHeight) / 2;
     return {
       firstSeq: seqOf(rows[first]),
       lastSeq: seqOf(last),
+      shownSeqs: rows.filter(isShown).map(({ dataset }) => Number(dataset.seq)),
       following: this.#following,
       nearTop: scrollTop < FETCH_WITHIN_PX,
       nearBottom: this.#below() < FETCH_WITHIN_PX,

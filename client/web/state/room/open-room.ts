@@ -15,6 +15,7 @@ import { toast } from "../../ui/toasts.tsx";
 import { LiveDrafts } from "./live-drafts.ts";
 import { OPENING_MESSAGES, PAGING_MESSAGES, trim } from "./message-range.ts";
 import { OpenWork } from "./open-work.ts";
+import { UnsavedEdits } from "./unsaved-edits.ts";
 
 /** Where the timeline should scroll to. */
 export type Target = { at: "end" } | { at: "unread" } | { at: "message"; messageId: string };
@@ -42,6 +43,7 @@ export class OpenRoom {
   readonly unreadAfter = new Store<number | undefined>(undefined);
   readonly replyingTo = new Store<Message | undefined>(undefined);
   readonly editingId = new Store<string | undefined>(undefined);
+  readonly unsavedEdits: UnsavedEdits;
   readonly composerWanted = new Signal();
   /** Whether the reader is at the end, as the timeline last saw. */
   readonly following = new Store(true);
@@ -56,6 +58,7 @@ export class OpenRoom {
   constructor(client: Client, id: string) {
     this.#client = client;
     this.id = id;
+    this.unsavedEdits = new UnsavedEdits(client.actor.handle, id);
     this.work = new OpenWork(client);
   }
 
@@ -74,6 +77,7 @@ export class OpenRoom {
 
   close(): void {
     this.#closing.abort();
+    this.unsavedEdits.close();
     this.#stopDrafts?.();
     void this.#subscription?.then((subscription) => subscription?.stop());
   }
@@ -159,6 +163,7 @@ export class OpenRoom {
     this.drafts.settle(events);
     this.work.apply(events);
     for (const event of events) {
+      if (event.type === "message.deleted") this.unsavedEdits.finish(event.message.id);
       if (!("message" in event) || event.message.id !== this.replyingTo.value?.id) continue;
       this.replyingTo.set(event.message.deletedAt ? undefined : event.message);
     }

@@ -1,5 +1,5 @@
 import { SECOND_MS } from "../../../../shared/limits.ts";
-import type { Client, InboxItem, Output, RoomEvent } from "../../../sdk/index.ts";
+import type { Client, InboxItem, ListedRoom, Output, RoomEvent } from "../../../sdk/index.ts";
 import { coalesce, throttle } from "../../store/coalesce.ts";
 import { Signal, Store } from "../../store/store.ts";
 import type { Change, Subject } from "./invalidation.ts";
@@ -29,7 +29,14 @@ export class Inbox extends Store<Output<"inbox.list"> | undefined> {
     });
     client.onState((state) => (state === "closed" ? clearInterval(poll) : this.refreshSoon()));
     rooms.events.subscribe((_roomId, events) => events.some((event) => this.#mayChange(event)) && this.refreshSoon());
-    rooms.subscribe(() => this.value?.items.some((item) => this.#isRead(item)) && this.#show(this.value));
+    let mentions = countMentions(rooms.value);
+    rooms.subscribe(() => {
+      if (this.value?.items.some((item) => this.#isRead(item))) this.#show(this.value);
+      // They may have been read in another tab, or edited or deleted away.
+      const before = mentions;
+      mentions = countMentions(rooms.value);
+      if (mentions < before) this.refreshSoon();
+    });
     this.refreshSoon();
   }
 
@@ -55,7 +62,7 @@ export class Inbox extends Store<Output<"inbox.list"> | undefined> {
 
   /** The page knows what has been read before the server does. */
   #isRead(item: InboxItem): boolean {
-    return item.type === "mention" && item.message.seq <= (this.#rooms.find(item.message.roomId)?.readSeq ?? 0);
+    return item.type === "mention" && this.#rooms.hasSeen(item.message);
   }
 
   #mayChange(event: RoomEvent): boolean {
@@ -66,4 +73,8 @@ export class Inbox extends Store<Output<"inbox.list"> | undefined> {
       ("deliveryId" in item && item.deliveryId === id) || ("chainId" in item && item.chainId === chainId);
     return state === "failed" || (this.value?.items.some(isAbout) ?? false);
   }
+}
+
+function countMentions(rooms: ListedRoom[]): number {
+  return rooms.reduce((sum, { unreadMentions }) => sum + unreadMentions, 0);
 }

@@ -21,7 +21,18 @@ export function countEvents(listed: ListedRoom, events: readonly RoomEvent[], me
 }
 
 /** Whether an event changes the counts in a way that only the server can work out. */
-export function needsRecount(room: ListedRoom, event: RoomEvent): boolean {
+export function needsRecount(room: ListedRoom, event: RoomEvent, me: string): boolean {
   if (event.type === "room.updated") return event.room.archived;
-  return (event.type === "message.deleted" || event.type === "message.edited") && event.message.seq > room.readSeq;
+  if (!("message" in event)) return false;
+  const isAhead = event.message.seq > room.readSeq;
+  const isForMe = event.message.to.includes(me);
+  // The timeline may hear of a burst first, and move the cursor past a mention that it never showed.
+  if (event.type === "message.posted") return isForMe && !isAhead;
+  const isChanged = event.type === "message.deleted" || event.type === "message.edited";
+  return isChanged && (isAhead || isForMe || room.unreadMentions > 0);
+}
+
+/** What is unread in a room at the least. A mention that was jumped past is not counted in `unread`. */
+export function countUnread({ unread, unreadMentions }: ListedRoom): number {
+  return Math.max(unread, unreadMentions);
 }
