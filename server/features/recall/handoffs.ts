@@ -6,6 +6,7 @@ import type { ServerNode } from "../../kernel/node.ts";
 import { yieldBeforeWrite } from "../../kernel/store/pace.ts";
 import { isoTime, type Reader } from "../../kernel/store/store.ts";
 import { type Caller, isVisibleTo } from "../../workspace/identity/caller.ts";
+import { narrowRoomIds, roomsOfRows } from "../../workspace/rooms/narrow.ts";
 import { chargeTo } from "../../workspace/storage/use.ts";
 import { readHandoffAs } from "../handoffs/access.ts";
 import { headerOf, readRevision, recordOf } from "../handoffs/revisions.ts";
@@ -20,13 +21,17 @@ const READABLE = `SELECT id, is_complete FROM handoffs LEFT JOIN documents ON so
   WHERE status <> 'purged' AND archived = 0 AND id IN (
     SELECT id FROM handoffs WHERE owner = $1
     UNION SELECT id FROM handoffs WHERE receiver = $1 AND status = 'offered'
-    UNION SELECT id FROM members JOIN handoffs USING (room_id) WHERE handle = $1
+    UNION SELECT id FROM handoffs WHERE room_id = ANY($2)
     UNION SELECT handoff_id FROM handoff_grants WHERE handle = $1)
   ORDER BY updated_at DESC LIMIT ${MAX_HANDOFFS}`;
 
 /** Indexes the latest handoffs that an actor may read where that is still to do, and gives their ids. */
 export async function indexHandoffsOf(node: ServerNode, { handle }: Caller): Promise<string[]> {
-  const handoffs = await node.store.read((db) => db.all<{ id: string; isComplete: number | null }>(READABLE, handle));
+  const handoffs = await node.store.read(async (db) => {
+    const inUse = roomsOfRows(db, "SELECT room_id FROM handoffs WHERE room_id IS NOT NULL LIMIT $1");
+    const roomIds = await narrowRoomIds(db, { handle }, [inUse]);
+    return db.all<{ id: string; isComplete: number | null }>(READABLE, handle, roomIds);
+  });
   for (const { id, isComplete } of handoffs) if (!isComplete) await indexHandoff(node, id);
   return handoffs.map(({ id }) => id);
 }
