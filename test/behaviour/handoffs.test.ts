@@ -14,7 +14,7 @@ describe("the record", () => {
       /objective.summary: is required.*nextAction.*blank/,
     );
     expect(await create({ ...RECORD, decisions: ["a", { rationale: "b" }] })).toMatch(
-      /record.decisions: 1 summary is required/,
+      /record.decisions.1.summary: is required/,
     );
     expect(await create({ ...RECORD, nextActon: "x" })).toMatch(/nextActon/);
     expect((await ana.call("handoff.list")).handoffs).toEqual([]);
