@@ -153,7 +153,7 @@ test("a dialog asks before it drops what was entered, a form keeps it, and Enter
   site,
   visit,
 }) => {
-  const [ana] = [await site.addPerson("ana"), await site.addPerson("bo")];
+  const [ana] = [await site.addPerson("ana", { admin: true }), await site.addPerson("bo")];
   const { path } = await createRoom([ana]);
   const page = await visit(ana, `${path}?panel=settings`);
   const dialog = page.getByRole("dialog", { name: "New room" });
@@ -198,4 +198,13 @@ test("a dialog asks before it drops what was entered, a form keeps it, and Enter
   await button(dialog, "Discard").click();
   await expect(dialog).toBeHidden();
   await expect(page).toHaveURL(`${path}?panel=settings`);
+
+  await page.goto("/manage?tab=people");
+  await page.getByRole("button", { name: /for @bo$/ }).click();
+  await page.getByRole("menuitem", { name: "Storage" }).click();
+  await page.getByLabel("Daily allowance").fill("3");
+  await button(page, "Save allowance").click();
+  await expect(button(page, "Save allowance")).toBeEnabled();
+  await press("Escape");
+  await expect(page.getByRole("dialog"), "what was saved is not asked about").toHaveCount(0);
 });

@@ -7,19 +7,18 @@ import { ErrorBoundary } from "./ErrorBoundary.tsx";
 import { Form } from "./Form.tsx";
 import { Notice } from "./Notice.tsx";
 import { overlays, useOverlay } from "./overlays.ts";
-import { TypedFields } from "./typed.ts";
+import { holdsTyped, typingListeners } from "./typed.ts";
 import { askBeforeUnload } from "./unload.ts";
 
 /** A modal dialog, open for as long as it is rendered. Only its own Cancel drops what was typed without asking. */
 function Dialog({ title, onClose, children }: { title: string; onClose(): void; children: ReactNode }): ReactNode {
   const ref = useRef<HTMLDialogElement>(null);
   const titleId = useId();
-  const [typed] = useState(() => new TypedFields());
   /** While the dialog asks whether to discard, this is where the focus was. */
   const [asking, setAsking] = useState<HTMLElement>();
 
   function dismiss(): boolean {
-    const wouldLose = typed.existIn(ref.current);
+    const wouldLose = holdsTyped(ref.current);
     if (wouldLose) setAsking(asking ?? (document.activeElement as HTMLElement));
     else onClose();
     return !wouldLose;
@@ -36,7 +35,7 @@ function Dialog({ title, onClose, children }: { title: string; onClose(): void; 
   }
 
   useOverlay(true, dismiss);
-  useEffect(() => askBeforeUnload(() => typed.existIn(ref.current)), [typed]);
+  useEffect(() => askBeforeUnload(() => holdsTyped(ref.current)), []);
 
   useLayoutEffect(() => {
     const dialog = ref.current;
@@ -54,7 +53,7 @@ function Dialog({ title, onClose, children }: { title: string; onClose(): void; 
       onCancel={(event) => event.target === ref.current && !dismiss() && event.preventDefault()}
       onClose={(event) => event.target === ref.current && reopenUnlessDismissed()}
       onMouseDown={(event) => event.target === ref.current && !dismiss() && event.preventDefault()}
-      {...typed.listeners}
+      {...typingListeners}
     >
       <div className="stack">
         <div className="row">

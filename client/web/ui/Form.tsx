@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react";
 import { Button, type ButtonProps } from "./Button.tsx";
 import { FormProblemsContext, NO_PROBLEMS, placeProblems } from "./form-problems.ts";
 import { Notice } from "./Notice.tsx";
+import { forgetTyped } from "./typed.ts";
 
 /** The text of the field with this name, or "" when there is none. A ticked checkbox gives "on". */
 export type FieldReader = (name: string) => string;
@@ -26,6 +27,7 @@ export function Form({ submit, variant = "primary", onSubmit, onCancel, children
     setProblems(NO_PROBLEMS);
     try {
       await onSubmit((name) => String(data.get(name) ?? ""), form);
+      forgetTyped(form);
     } catch (refusal) {
       setProblems(placeProblems(refusal, form));
     }

@@ -1,31 +1,39 @@
+// Tells whether the forms inside an element hold anything that a person entered and has not saved.
 import type { SyntheticEvent } from "react";
 
 type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
-/** Tells whether the forms inside an element hold anything that a person entered. */
-export class TypedFields {
-  readonly #before = new WeakMap<Field, string>();
-  readonly #edited = new Set<Field>();
+const FIELDS = "form :is(input, textarea, select)";
+const before = new WeakMap<Field, string>();
+const edited = new WeakSet<Field>();
 
-  /** For the element around the forms. */
-  readonly listeners = {
-    onFocus: ({ target }: SyntheticEvent): void => {
-      if (isInForm(target) && !this.#edited.has(target)) this.#before.set(target, contentOf(target));
-    },
-    onChange: ({ target }: SyntheticEvent): void => {
-      if (isInForm(target)) this.#edited.add(target);
-    },
-  };
+/** For the element around the forms. */
+export const typingListeners = {
+  onFocus({ target }: SyntheticEvent): void {
+    if (isField(target) && !edited.has(target)) before.set(target, contentOf(target));
+  },
+  onChange({ target }: SyntheticEvent): void {
+    if (isField(target)) edited.add(target);
+  },
+};
 
-  /** A form marks with `data-entered` what it holds outside its fields, such as a list of chosen people. */
-  existIn(element: HTMLElement | null): boolean {
-    const differs = (field: Field): boolean => field.isConnected && contentOf(field) !== this.#before.get(field);
-    return [...this.#edited].some(differs) || Boolean(element?.querySelector("[data-entered]"));
+/** A form marks with `data-entered` what it holds outside its fields, such as a list of chosen people. */
+export function holdsTyped(element: HTMLElement | null): boolean {
+  if (!element) return false;
+  const differs = (field: Field): boolean => edited.has(field) && contentOf(field) !== before.get(field);
+  return [...element.querySelectorAll<Field>(FIELDS)].some(differs) || element.querySelector("[data-entered]") !== null;
+}
+
+/** For a form that stays on screen after it was saved. */
+export function forgetTyped(form: HTMLFormElement): void {
+  for (const field of form.querySelectorAll<Field>(FIELDS)) {
+    edited.delete(field);
+    before.set(field, contentOf(field));
   }
 }
 
-function isInForm(target: EventTarget): target is Field {
-  return target instanceof Element && target.matches("form :is(input, textarea, select)");
+function isField(target: EventTarget): target is Field {
+  return target instanceof Element && target.matches(FIELDS);
 }
 
 function contentOf(field: Field): string {
