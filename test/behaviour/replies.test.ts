@@ -218,14 +218,17 @@ test("DEL-8: removing an agent ends its requests whatever they await, and an ans
   expect([notice.outcome, wakes(await answer(tester, "green")), await planner.poll()]).toEqual(["cancelled", [], null]);
 });
 
-test("DEL-8: when the person who was asked leaves, the agent that asked first is told", async () => {
+test("DEL-8: when the person who was asked leaves, the agent that asked first is told how the last turn ended", async () => {
   const { ana, planner, coder, roomId } = await openRoom([...TEAM]);
   await planner.say("@coder build it");
   await answer(coder, "@ana which branch?", { question: true });
 
   await ana.call("room.removeMember", { roomId, handle: "ana" });
 
-  expect(await planner.nextTurn()).toMatchObject({ outcome: "cancelled" });
+  const last = await coder.nextTurn();
+  expect([last.outcome, await planner.poll()]).toEqual(["cancelled", null]);
+  await last.reply();
+  expect(await planner.nextTurn()).toMatchObject({ outcome: "processed" });
 });
 
 test("DEL-8: stopping a chain sends no answers", async () => {
