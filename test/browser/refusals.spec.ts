@@ -1,4 +1,4 @@
-import { button, createRoom, expect, expectAccessible, test } from "./fixtures.ts";
+import { button, composer, createRoom, expect, expectAccessible, test } from "./fixtures.ts";
 
 test("a refusal is shown at its field, by that field's label", async ({ site, visit }) => {
   const [ana, bo] = [await site.addPerson("ana"), await site.addPerson("bo")];
@@ -62,6 +62,15 @@ test("nobody is offered what the server would refuse them", async ({ site, visit
   await page.goto(`${own.path}?panel=members`);
   await button(page, "Options for @ana").click();
   await expect(page.getByRole("menuitem")).toHaveText(["Show profile", "Leave the room"]);
+
+  await page.keyboard.press("Escape");
+  const onlySales = "Only the team Sales or an admin can bring @closer into a room.";
+  await button(page, "Add people or agents").click();
+  await page.getByRole("combobox", { name: "Add" }).fill("closer");
+  await expect(page.getByRole("combobox", { name: "Add" })).toHaveAccessibleDescription(onlySales);
+  await composer(page).fill("@closer please look");
+  await expect(page.getByRole("status").filter({ hasText: "is not in this room" })).toContainText(onlySales);
+  await expect(button(page, "Add to the room")).toHaveCount(0);
 
   await page.goto("/directory");
   await page.getByText("Agents", { exact: true }).click();

@@ -3,9 +3,10 @@ import { navigate } from "wouter/use-browser-location";
 import { Avatar } from "../components/actors/Avatar.tsx";
 import { RoomIcon, roomName } from "../components/rooms/RoomName.tsx";
 import { roomPath } from "../state/workspace/paths.ts";
+import { useMayMessage } from "../state/workspace/reach.ts";
 import { openDirectRoom } from "../state/workspace/room-actions.ts";
 import { countUnread } from "../state/workspace/unread.ts";
-import { useActors, useMe, useRooms, useWorkspace } from "../state/workspace/workspace.ts";
+import { useActors, useRooms, useWorkspace } from "../state/workspace/workspace.ts";
 import { Count } from "../ui/Badge.tsx";
 import { openDialog } from "../ui/Dialog.tsx";
 import { Listbox, useListbox } from "../ui/Listbox.tsx";
@@ -29,11 +30,11 @@ export function openSwitcher(): void {
 
 function useDestinations(): Destination[] {
   const workspace = useWorkspace();
-  const me = useMe();
+  const mayMessage = useMayMessage();
   const actors = useActors();
   const rooms = useRooms().toSorted((a, b) => b.unreadMentions - a.unreadMentions || b.unread - a.unread);
   const strangers = [...actors.values()].filter(
-    ({ handle, active }) => active && handle !== me.handle && !rooms.some(({ peer }) => peer === handle),
+    (actor) => mayMessage(actor) && !rooms.some(({ peer }) => peer === actor.handle),
   );
   return [
     ...rooms.map((room) => ({

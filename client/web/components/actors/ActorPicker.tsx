@@ -1,10 +1,12 @@
 import { type KeyboardEvent, type ReactNode, useEffect, useState } from "react";
+import { mayBring } from "../../../../shared/rights.ts";
 import type { ListedActor } from "../../../sdk/index.ts";
-import { useActors, useWorkspace } from "../../state/workspace/workspace.ts";
+import { useActors, useMe, useWorkspace } from "../../state/workspace/workspace.ts";
 import { TextField } from "../../ui/fields.tsx";
 import { Listbox, useListbox } from "../../ui/Listbox.tsx";
 import { bestMatches } from "../../ui/matches.ts";
 import { ActorSummary } from "./ActorSummary.tsx";
+import { describeWhoMayBring } from "./bringing.ts";
 
 const MAX_SHOWN = 5;
 
@@ -12,16 +14,21 @@ interface ActorPickerProps {
   label: string;
   /** Handles not to offer. */
   without: string[];
+  /** Who can be chosen, if not just those whom the person may bring into a room. */
+  mayPick?(actor: ListedActor): boolean;
   onPick(actor: ListedActor): void;
 }
 
 /** Finds a person or an agent by name. */
-export function ActorPicker({ label, without, onPick }: ActorPickerProps): ReactNode {
+export function ActorPicker({ label, without, mayPick, onPick }: ActorPickerProps): ReactNode {
   const { actors: directory } = useWorkspace();
   useEffect(directory.refreshSoon, []);
   const [query, setQuery] = useState("");
+  const me = useMe();
   const offered = [...useActors().values()].filter(({ handle, active }) => active && !without.includes(handle));
-  const matches = bestMatches(offered, query, (actor) => [actor.handle, actor.displayName]).slice(0, MAX_SHOWN);
+  const found = bestMatches(offered, query, (actor) => [actor.handle, actor.displayName]);
+  const matches = found.filter(mayPick ?? ((actor) => mayBring(me, actor))).slice(0, MAX_SHOWN);
+  const notFound = found[0] ? describeWhoMayBring(found[0]) : "Nobody by that name. Try their handle.";
   // With no name typed, the first in the list is nobody's choice.
   const listbox = useListbox(matches, query, pick, { highlightsFirst: /[^\s@#]/.test(query) });
 
@@ -46,9 +53,7 @@ export function ActorPicker({ label, without, onPick }: ActorPickerProps): React
         value={query}
         onChange={(event) => setQuery(event.target.value)}
         onKeyDown={onKeyDown}
-        hint={
-          matches.length === 0 && (query ? "Nobody by that name. Try their handle." : "There is nobody else to add.")
-        }
+        hint={matches.length === 0 && (query ? notFound : "There is nobody else to add.")}
         {...listbox.fieldProps}
       />
       <Listbox label="People and agents" listbox={listbox} keyOf={(actor) => actor.handle}>

@@ -1,6 +1,7 @@
 import { X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Room } from "../../../sdk/index.ts";
+import { useMayMessage } from "../../state/workspace/reach.ts";
 import { createRoom, openDirectRoom } from "../../state/workspace/room-actions.ts";
 import { useMe, useWorkspace } from "../../state/workspace/workspace.ts";
 import { IconButton } from "../../ui/Button.tsx";
@@ -23,6 +24,7 @@ function NewDirectRoom({ close }: { close(): void }): ReactNode {
     <ActorPicker
       label="With"
       without={[useMe().handle]}
+      mayPick={useMayMessage()}
       onPick={({ handle }) => {
         close();
         runAction(() => openDirectRoom(workspace, handle));

@@ -1,9 +1,9 @@
-import { messageOf } from "../../../../shared/errors.ts";
 import { newId } from "../../../../shared/ids.ts";
 import { DAY_MS, SECOND_MS } from "../../../../shared/limits.ts";
 import type { Client, Input, Message, Output } from "../../../sdk/index.ts";
 import { onSavedElsewhere, ownedBy, readSaved, save, savedNames } from "../../store/saved.ts";
 import { Signal, Store } from "../../store/store.ts";
+import { describeError } from "../../ui/refusals.ts";
 import { type SavedUpload, Upload } from "./upload.ts";
 
 /** The answer to a post can come before its event, and the echo must not blink out in between. */
@@ -105,7 +105,7 @@ export class Outbox extends Store<Outgoing[]> {
       this.posted.emit(result);
     } catch (error) {
       // When the session has ended, the message stays as it is and goes out after the next sign-in.
-      if (this.#client.state !== "closed") this.#change(input.key, { error: messageOf(error) });
+      if (this.#client.state !== "closed") this.#change(input.key, { error: describeError(error) });
     }
   }
 

@@ -1,7 +1,7 @@
-import { messageOf } from "../../../../shared/errors.ts";
 import { newId } from "../../../../shared/ids.ts";
 import type { Client, RoomFile } from "../../../sdk/index.ts";
 import { Store } from "../../store/store.ts";
+import { describeError } from "../../ui/refusals.ts";
 import { askBeforeUnload } from "../../ui/unload.ts";
 
 type Progress =
@@ -76,7 +76,7 @@ export class Upload extends Store<Progress> {
     try {
       this.set({ state: "done", file: await client.upload(roomId, { name: this.name, content }, options) });
     } catch (error) {
-      this.set({ state: "failed", error: messageOf(error) });
+      this.set({ state: "failed", error: describeError(error) });
     }
     stopAsking();
   }
