@@ -1,4 +1,4 @@
-import { createReadStream, openAsBlob, type Stats } from "node:fs";
+import { createReadStream, existsSync, openAsBlob, type Stats } from "node:fs";
 import { access, constants, readdir, stat } from "node:fs/promises";
 import { basename, join, relative, resolve, sep } from "node:path";
 import { git, gitAgrees } from "../../client/runner/workplace/git.ts";
@@ -41,7 +41,9 @@ function nameOf(path: string): string {
 /** What git ignores is usually built, installed or secret. An ignored folder that is asked for by name goes whole. */
 async function findIgnored(folder: string): Promise<Set<string>> {
   const checkout = { folder, environment: process.env };
-  if (!(await gitAgrees(checkout, "rev-parse", "--show-toplevel"))) return new Set();
+  // In a repository that git cannot read, the next command fails, and says why. Guessing would hand off its secrets.
+  if (!existsSync(join(folder, ".git")) && !(await gitAgrees(checkout, "rev-parse", "--show-toplevel")))
+    return new Set();
   const prefix = await git(checkout, "rev-parse", "--show-prefix");
   if (prefix !== "" && (await gitAgrees(checkout, "check-ignore", "--quiet", resolve(folder)))) return new Set();
   const listed = await git(checkout, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory");
@@ -58,8 +60,11 @@ async function addFolder(gathering: Gathering, folder: string, name: string, ign
     const inner = name === "" ? entry.name : `${name}/${entry.name}`;
     if (isInGitFolder(entry.name)) gathering.leftOut.push(`${path} (git's own)`);
     else if (ignored.has(resolve(path))) gathering.leftOut.push(`${path} (ignored by git)`);
-    else if (entry.isDirectory()) count += await addFolder(gathering, path, inner, ignored);
-    else if (entry.isFile()) {
+    else if (entry.isDirectory()) {
+      // Git does not look inside another repository, such as a submodule, which has rules of its own.
+      const isRepository = existsSync(join(path, ".git"));
+      count += await addFolder(gathering, path, inner, isRepository ? await findIgnored(path) : ignored);
+    } else if (entry.isFile()) {
       await addFile(gathering, path, inner).catch((error: unknown) => {
         throw new Error(`at ${path}: ${messageOf(error)}`);
       });

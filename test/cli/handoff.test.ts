@@ -75,3 +75,23 @@ test("a folder is handed off with its large files and run bits, without git's ow
   const huge = await run(ana, "create", "Work", "--to", "ana", "--next", "Run it", "--file", app);
   expect(huge).toMatchObject({ code: 2, stderr: expect.stringContaining("limit of 1000 files") });
 }, 60_000);
+
+test("what a repository inside the folder ignores is left out too, and one that git cannot read is refused", async () => {
+  const { world, ana } = await openRoom(["scout"], { kind: "task", objective: "Ship it" });
+  const project = join(emptyFolder(), "project");
+  const api = join(project, "api");
+  execFileSync("git", ["init", "-q", api]);
+  await writeFile(join(api, ".gitignore"), ".env\n");
+  await writeFile(join(api, ".env"), "KEY=1");
+  const create = (PATH = process.env.PATH) =>
+    roomcall(["handoff", "create", "Work", "--to", "scout", "--next", "Run it", "--file", project], {
+      env: { ROOMCALL_URL: world.url, ROOMCALL_TOKEN: ana.token, PATH },
+    }).ended;
+
+  const [created, withoutGit] = await Promise.all([create(), create(emptyFolder())]);
+
+  const [, handoffId] = /(\S+) is at revision 1/.exec(created.stdout) ?? [];
+  const { revision } = await ana.call("handoff.get", { handoffId });
+  expect(revision.files.map(({ name }) => name)).toEqual(["project/api/.gitignore"]);
+  expect(withoutGit).toMatchObject({ code: 2, stderr: expect.stringMatching(/Cannot add .*git/) });
+}, 60_000);
