@@ -25,6 +25,10 @@ export function bundlePath(handoffId: string): string {
   return `${HANDOFFS_PATH}/${encodeURIComponent(handoffId)}/bundle`;
 }
 
+/** A bundle's last bytes: its signer's key, and a signature of all that comes before. */
+export const SEAL = /^roomcall-seal-1 ([0-9a-f]{64}) ([0-9a-f]{128})$/;
+export const SEAL_BYTES = "roomcall-seal-1 ".length + 64 + 1 + 128;
+
 export const IMPORT_PATH = `${HANDOFFS_PATH}/import`;
 
 /** Takes the content of a file that is too large for a call. */

@@ -1,5 +1,5 @@
 import { RoomcallError } from "../../shared/errors.ts";
-import { bundlePath, handoffFilePath, IMPORT_PATH } from "../../shared/handoff-files.ts";
+import { bundlePath, handoffFilePath, IMPORT_PATH, SEAL, SEAL_BYTES } from "../../shared/handoff-files.ts";
 import type { Input, Output } from "../../shared/operations/index.ts";
 import type { TurnConnection } from "./connection.ts";
 import { withFilesUploaded } from "./handoff-files.ts";
@@ -59,10 +59,12 @@ export function downloadHandoffFile(
 /** A handoff as a signed zip. */
 export async function exportHandoff(address: Address, handoffId: string): Promise<Uint8Array> {
   const response = await request(address, bundlePath(handoffId));
-  const bundle = await response.arrayBuffer().catch((cause: unknown) => {
+  const cutOff = (cause?: unknown): never => {
     throw new RoomcallError("unavailable", "The export was cut off. Try again.", undefined, { cause });
-  });
-  return new Uint8Array(bundle);
+  };
+  const bundle = new Uint8Array(await response.arrayBuffer().catch(cutOff));
+  // A proxy that speaks HTTP/1.0 to the server, as nginx does by default, passes a cut answer on as a whole one.
+  return SEAL.test(String.fromCharCode(...bundle.subarray(-SEAL_BYTES))) ? bundle : cutOff();
 }
 
 /** Takes in a bundle, or a bare record as JSON. With `signer`, only a bundle that this fingerprint's key signed. */

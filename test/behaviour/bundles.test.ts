@@ -8,8 +8,10 @@ import { describe, expect, test } from "vitest";
 import { exportHandoff, importHandoff } from "../../client/sdk/index.ts";
 import { openBundle } from "../../server/features/handoffs/bundle/open.ts";
 import { HANDOFFS_PATH, MAX_BUNDLE_BYTES } from "../../shared/handoff-files.ts";
+import { MIB } from "../../shared/limits.ts";
 import { signAgain } from "../support/bundles.ts";
 import { RECORD, refusal, startHandoff } from "../support/handoffs.ts";
+import { startReceiver } from "../support/receiver.ts";
 import { serve } from "../support/serve.ts";
 import { query } from "../support/stored.ts";
 import { startWorld } from "../support/world.ts";
@@ -113,6 +115,26 @@ test("another server imports it with its authors marked foreign, continues it, a
   expect(await query(elsewhere.settings, "SELECT DISTINCT handoff_id FROM handoff_items")).toEqual([
     { handoff_id: id },
   ]);
+});
+
+test("an export that a proxy passes on cut short is not taken for a whole one", async () => {
+  const { ana, handoffId, bundle } = await exportSample();
+  const proxy = await startReceiver((response) => response.end(bundle.subarray(0, -1)));
+
+  expect(await refusal(exportHandoff({ url: proxy.url, token: ana.token }, handoffId))).toMatch(
+    /^unavailable.*cut off/,
+  );
+});
+
+test("a bundle with a part that is too large to parse is refused with the limit, and nothing of it is kept", async () => {
+  const { world, ana, bundle } = await exportSample();
+  const padded = signAgain(bundle, (files) => {
+    files["annotations.json"] = Buffer.concat([files["annotations.json"], Buffer.alloc(24 * MIB, " ")]);
+  });
+
+  expect(await refusal(importHandoff(ana, padded))).toMatch(/^too_large.*annotations.*24 MiB/);
+  expect((await ana.call("handoff.list")).handoffs).toHaveLength(1);
+  expect(await query(world.settings, "SELECT id FROM uploads")).toEqual([]);
 });
 
 test("a damaged, oversized or path-escaping bundle is refused whole", async () => {

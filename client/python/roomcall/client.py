@@ -1,4 +1,5 @@
 import json
+import re
 import time
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
@@ -45,7 +46,11 @@ class Client(Caller):
 
     def export_handoff(self, handoff_id: str) -> bytes:
         """A handoff as a signed zip."""
-        return self._get(f"{HANDOFFS_PATH}/{quote(handoff_id, safe='')}/bundle")
+        bundle = self._get(f"{HANDOFFS_PATH}/{quote(handoff_id, safe='')}/bundle")
+        # A proxy that speaks HTTP/1.0 to the server passes a cut answer on as a whole one. A bundle ends with its seal.
+        if not re.search(rb"roomcall-seal-1 [0-9a-f]{64} [0-9a-f]{128}\Z", bundle[-256:]):
+            raise RoomcallError("unavailable", "The export was cut off. Try again.")
+        return bundle
 
     def import_handoff(self, content: Content, signer: str | None = None) -> types.HandoffCreateOutput:
         """Takes in a bundle, or a bare record as JSON. With `signer`, only a bundle that this fingerprint signed."""

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { Zip, ZipPassThrough } from "fflate";
 import { RoomcallError } from "../../../../shared/errors.ts";
-import { isSafePath, MAX_BUNDLE_BYTES } from "../../../../shared/handoff-files.ts";
+import { isSafePath, MAX_BUNDLE_BYTES, SEAL, SEAL_BYTES } from "../../../../shared/handoff-files.ts";
 import { describeBytes } from "../../../../shared/limits.ts";
 import { yieldSlice } from "../../../kernel/store/pace.ts";
 import { isSignedBy, signedPayload } from "../hash-tree.ts";
@@ -14,8 +14,6 @@ import { listZip } from "./zip-directory.ts";
 
 const MAX_ENTRIES = 50_000;
 const ENTRIES_AT_A_TIME = 100;
-const SEAL = /^roomcall-seal-1 ([0-9a-f]{64}) ([0-9a-f]{128})$/;
-const SEAL_BYTES = "roomcall-seal-1 ".length + 64 + 1 + 128;
 
 /** Gives a file its run bit when the bundle is simply unzipped. An import reads that from the signed revision. */
 const UNIX_EXECUTABLE = { os: 3, attrs: 0o100755 * 2 ** 16 };
