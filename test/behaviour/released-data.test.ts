@@ -13,7 +13,7 @@ import { User } from "../support/user.ts";
 import { callWebhook } from "../support/webhooks.ts";
 import { freshStore, startWorld } from "../support/world.ts";
 
-describe.each(releases())("what version %s stored", (_version, folder) => {
+describe.each(releases())("what version %s stored", (version, folder) => {
   const unpack = (name: string) => gunzipSync(readFileSync(join(folder, name)));
   const recorded = JSON.parse(unpack("workspace.json.gz").toString());
 
@@ -39,6 +39,17 @@ describe.each(releases())("what version %s stored", (_version, folder) => {
         answer.entries = answer.entries.filter(({ action }) => action !== "roomcall move");
       expect(answer, operation).toMatchObject(data);
     }
+  });
+
+  test.runIf(version === "0.1.0")("is indexed anew at no cost to its authors' allowances", async () => {
+    const as = await openWorkspace({ clock: () => STILL_CLOCK() + 1000 });
+    const [admin, ana] = [as("admin"), as("ana")];
+    await admin.call("storage.setAllowance", { handle: "ana", bytesPerDay: 0 });
+
+    expect((await ana.call("message.search", { query: "zebra" })).messages).not.toEqual([]);
+    expect((await admin.call("storage.get", { handle: "ana" })).bytesToday).toBe(0);
+    const { files } = await ana.call("room.recall", { roomId: ana.roomId, query: "on_hand stock" });
+    expect(files).toMatchObject([{ file: { name: "report.sql" } }]);
   });
 
   test("goes on from where it was left", async () => {

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Message } from "../../../shared/entities/message.ts";
 import type { ServerNode } from "../../kernel/node.ts";
+import { readAllowancesStart } from "../../kernel/store/allowances-start.ts";
 import { yieldBeforeWrite, yieldSlice } from "../../kernel/store/pace.ts";
 import type { Reader, Store } from "../../kernel/store/store.ts";
 import type { Transaction } from "../../kernel/transaction.ts";
@@ -26,6 +27,8 @@ export interface IndexHead {
   messages: number;
   words: number;
 }
+
+type IndexedRow = Pick<MessageRow, "seq" | "text" | "extras" | "createdAt"> & { author: string };
 
 interface Counted {
   text: string;
@@ -148,7 +151,7 @@ async function indexNext(tx: Transaction, roomId: string, batch: Batch, counted:
   const [head = { seq: 0, messages: 0, words: 0 }] = await readHeads(tx, [roomId]);
   const messages = Math.min(batch.messages, BLOCK_PLACES - (head.messages % BLOCK_PLACES));
   const seq = (await endOfBatch(tx, roomId, head.seq, { ...batch, messages })) ?? room.seq;
-  const rows = await tx.all<Pick<MessageRow, "seq" | "text" | "extras" | "createdAt"> & { author: string }>(
+  const rows = await tx.all<IndexedRow>(
     `SELECT seq, COALESCE(author, '') AS author, text, extras, created_at FROM messages
      WHERE room_id = $1 AND seq > $2 AND seq <= $3 AND kind = 'text' AND deleted_at IS NULL ORDER BY seq`,
     roomId,
@@ -159,7 +162,7 @@ async function indexNext(tx: Transaction, roomId: string, batch: Batch, counted:
     const text = searchableTextOfRow(row);
     return { ...row, text, place: head.messages + index, counts: text === counted?.text ? counted.counts : undefined };
   });
-  chargeAuthors(tx, rows);
+  await chargeAuthors(tx, rows);
   queueVectors(
     tx,
     placed.map(({ place, createdAt }) => ({ ...vectorKeyAt("message", roomId, place), writtenAt: createdAt })),
@@ -185,11 +188,12 @@ async function indexNext(tx: Transaction, roomId: string, batch: Batch, counted:
 }
 
 /** An index can be several times as large as its texts. A search must miss nothing, so it is counted and never refused. */
-function chargeAuthors(tx: Transaction, rows: (Pick<MessageRow, "text" | "extras"> & { author: string })[]): void {
+async function chargeAuthors(tx: Transaction, rows: IndexedRow[]): Promise<void> {
+  const start = await readAllowancesStart(tx);
   const chars = rows.reduce((sum, { text }) => sum + text.length + 1, 0);
-  for (const { author, text, extras } of rows) {
+  for (const { author, text, extras, createdAt } of rows) {
     const payer = author || sourceIn(extras)?.source?.owner;
-    if (payer) chargeTo(tx, payer, (text.length + 1) / chars);
+    if (payer && createdAt >= start) chargeTo(tx, payer, (text.length + 1) / chars);
   }
 }
 

@@ -7,6 +7,7 @@ import { readContent } from "../../content/files/contents.ts";
 import { type FileRow, filterVisibleFiles, readFiles } from "../../content/files/rows.ts";
 import { indexNextPassages, readPassage, splitIntoPassages } from "../../content/search/documents.ts";
 import type { ServerNode } from "../../kernel/node.ts";
+import { readAllowancesStart } from "../../kernel/store/allowances-start.ts";
 import { yieldBeforeWrite, yieldSlice } from "../../kernel/store/pace.ts";
 import type { Reader, Store } from "../../kernel/store/store.ts";
 import type { Caller } from "../../workspace/identity/caller.ts";
@@ -14,7 +15,7 @@ import { tryLockRoom } from "../../workspace/rooms/lock.ts";
 import { chargeTo, storageUseOf } from "../../workspace/storage/use.ts";
 import type { Passage } from "./passages.ts";
 
-type Attached = Pick<FileRow, "id" | "roomId" | "author" | "sha256" | "size" | "mediaType"> & {
+type Attached = Pick<FileRow, "id" | "roomId" | "author" | "sha256" | "size" | "mediaType" | "createdAt"> & {
   isComplete: number | null;
 };
 
@@ -26,8 +27,8 @@ const SAMPLE_BYTES = 4096;
 /** Text in an older encoding has a few bytes that are not UTF-8, whereas compressed data is full of them. */
 const MAX_UNDECODED_SHARE = 0.2;
 
-const ATTACHED = `SELECT id, room_id, author, sha256, size, media_type, is_complete FROM files LEFT JOIN documents ON source_id = id
-  WHERE message_id IS NOT NULL AND deleted_at IS NULL`;
+const ATTACHED = `SELECT id, room_id, author, sha256, size, media_type, files.created_at, is_complete
+  FROM files LEFT JOIN documents ON source_id = id WHERE message_id IS NOT NULL AND deleted_at IS NULL`;
 
 /** Indexes a room's newest attached files where that is still to do, and gives their ids. */
 export async function indexFilesOf(node: ServerNode, roomId: string): Promise<string[]> {
@@ -51,7 +52,9 @@ export async function indexFiles(node: ServerNode): Promise<void> {
 
 /** Returns about how many bytes that took. Passages count as stored by the file's author, and wait for its allowance. */
 async function indexFile(node: ServerNode, file: Attached): Promise<number> {
-  const mayGoOn = (): boolean => !node.stopping && storageUseOf(node).allows(file.author, SAMPLE_BYTES);
+  if (node.stopping) return 0;
+  const isFree = file.createdAt < (await node.store.read(readAllowancesStart));
+  const mayGoOn = (): boolean => !node.stopping && (isFree || storageUseOf(node).allows(file.author, SAMPLE_BYTES));
   if (!mayGoOn()) return 0;
   const text = await readText(node.store, file).catch((error) =>
     hasCode(error, "not_found") ? "" : Promise.reject(error),
@@ -63,7 +66,7 @@ async function indexFile(node: ServerNode, file: Attached): Promise<number> {
       // The room's lock keeps the file from being deleted between this check and the commit.
       await tryLockRoom(tx, file.roomId);
       const isThere = await tx.get("SELECT 1 FROM files WHERE id = $1 AND deleted_at IS NULL", file.id);
-      chargeTo(tx, file.author);
+      if (!isFree) chargeTo(tx, file.author);
       return !isThere || indexNextPassages(tx, file.id, passages);
     });
   }
