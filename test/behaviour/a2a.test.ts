@@ -115,6 +115,22 @@ test("a question and a card both need input, which the next message gives", asyn
   expect((await client.getTask({ tenant: "", id: task.id, historyLength: 2 })).history).toHaveLength(2);
 });
 
+test("a history that is too long for one result keeps every message, and cuts the oldest texts", async () => {
+  const { ana, scout } = await openRoom();
+  const { start, client } = await a2aClient(ana);
+  const long = (mark: string) => `${mark} ${"x".repeat(250_000)} ${mark}`;
+  const { id } = await start(long("first"));
+  for (let round = 0; round < 5; round++) {
+    await (await scout.nextTurn()).reply(long(`question${round}`), { question: true });
+    await start(long(`answer${round}`), { taskId: id });
+  }
+
+  const { history } = await client.getTask({ tenant: "", id });
+  const texts = history.map(({ parts }) => String(parts[0]?.content?.value));
+  expect(texts.map((text) => text.length > 250_000)).toEqual([...Array(3).fill(false), ...Array(8).fill(true)]);
+  expect(texts[0]).toMatch(/^first x+\n\[… \d+ bytes cut from the middle …\]\nx+ first$/);
+});
+
 test("a task fails with its error, and cancelling it stops whoever was asked for it", async () => {
   const { ana, scout, coder, roomId } = await openRoom(["scout", "coder"]);
   const { start, get, cancel } = await a2aClient(ana);

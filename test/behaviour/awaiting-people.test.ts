@@ -36,6 +36,19 @@ test.each<[string, (opened: Awaited<ReturnType<typeof askQuestion>>) => Promise<
   },
 );
 
+test("DEL-8: deleting a question leaves nobody waiting, and the agent that asked for the work is told", async () => {
+  const { ana, scout, lead, roomId } = await openRoom(["scout", "lead"]);
+  await ana.say("@lead ship it");
+  await (await lead.nextTurn()).reply("@scout deploy");
+  const { message } = await (await scout.nextTurn()).reply("@ana which region?", { question: true });
+
+  await ana.call("message.delete", { messageId: message.id });
+
+  expect((await ana.call("room.get", { roomId })).waits).toEqual([]);
+  expect(await lead.nextTurn()).toMatchObject({ kind: "answer", outcome: "cancelled", awaiting: [] });
+  expect((await ana.say("@scout Dublin")).deliveries).toMatchObject([{ kind: "request" }]);
+});
+
 test("DEL-8: archiving the room wakes nobody for its questions", async () => {
   const { ana, scout, roomId } = await askQuestion("@bo which region?");
   await ana.call("room.update", { roomId, archived: true });
