@@ -345,7 +345,7 @@ test("LOOP-3: a hold's notice offers the room's owner, and nobody else, a higher
   await say(anas, "@lead follow the plan");
   await expect(bos.locator(".is-notice")).toContainText("An owner of this room can raise the limit");
   await expect(bos.getByRole("button", { name: "Raise" })).toHaveCount(0);
-  await expect(anas.locator(".is-notice")).not.toContainText("startsChains");
+  await expect(anas.locator(".is-notice")).not.toContainText("start a new chain");
   await expectAccessible(anas);
 
   await button(anas, "Raise the limit to 4 and resume").dblclick();
@@ -355,7 +355,7 @@ test("LOOP-3: a hold's notice offers the room's owner, and nobody else, a higher
   expect((await ana.call("room.get", { roomId })).room.limits.maxExchanges).toBe(4);
 });
 
-test("LOOP-3: a hold's notice names startsChains when an agent's own posts were counted as one chain", async ({
+test("LOOP-3: a hold's notice gives the cure when an agent's own posts were counted as one chain", async ({
   site,
   visit,
 }) => {
@@ -367,5 +367,6 @@ test("LOOP-3: a hold's notice names startsChains when an agent's own posts were 
 
   const page = await visit(ana, path);
 
-  await expect(page.locator(".is-notice")).toContainText("startsChains");
+  await expect(page.locator(".is-notice")).toContainText("an admin can have each start a new chain.");
+  await expect(page.locator(".is-notice")).not.toContainText(/startsChains|maxRepeats/);
 });

@@ -33,7 +33,15 @@ test("the server's refusals are put in sentences with no operation, path, id or 
     [() => ana.call("schedule.preview", { at: "2001-01-01T00:00" }), /^“At” has passed\. It is now [^TZ]+\.$/],
     [
       () => scout.call("room.update", { roomId, name: "Mine" }),
-      "Only an owner of the room can change “name”. Ask @ana.",
+      "Only an owner of the room can change the name. Ask @ana.",
+    ],
+    [
+      () => scout.call("room.update", { roomId, archived: true }),
+      "Only an owner of the room can change whether it is archived. Ask @ana.",
+    ],
+    [
+      () => scout.call("actor.update", { handle: "scout", startsChains: true }),
+      "Only an admin can change whether each post starts a new chain.",
     ],
     [() => callHttp({ url: world.url, token: "" }, "room.list", {}), "Your session has ended. Sign in again."],
     [() => assertFileFits(2 ** 30), "The file is over the limit of 64 MiB."],

@@ -32,6 +32,21 @@ const ISO_TIME = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d+Z/g;
 /** Any other problem is a whole clause, such as "@ana owns the handoff". */
 const NEEDS_SUBJECT = /^(are|belongs|cannot|has|is|must|names|needs|was)\b/;
 
+/** How "Only an owner can change …" goes on, where the field's own name would not say it. */
+const WHAT_IS_CHANGED: Record<string, string> = {
+  access: "who may bring this agent into rooms",
+  active: "whether an account is active",
+  admin: "who is an admin",
+  archived: "whether it is archived",
+  maxCostUsdPerDay: "the daily budget",
+  maxTurnsPerDay: "the daily cap on turns",
+  owner: "who owns the task",
+  paused: "whether this agent is paused",
+  startsChains: "whether each post starts a new chain",
+  takesWorkFrom: "whose work this agent takes",
+  visibility: "who may find and join it",
+};
+
 /** What went wrong, for a person: with no operation, field path or id. */
 export function describeError(error: unknown): string {
   if (error instanceof TypeError || error instanceof SyntaxError)
@@ -75,6 +90,7 @@ function toPlain(message: string): string {
   const text = [first, ...advice.filter((sentence) => !ADVICE_FOR_PROGRAMS.test(sentence))]
     .join(" ")
     .replace(ID, "that")
+    .replace(/(?<=change )`(\w+)`/, (_quoted, field: string) => WHAT_IS_CHANGED[field] ?? `the ${fieldWords(field)}`)
     .replace(/`(\w+)`/g, (_quoted, field: string) => `“${fieldWords(field)}”`)
     .replace(/`([^`]+)`/g, "“$1”")
     .replace(ISO_TIME, formatMoment)

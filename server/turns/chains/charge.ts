@@ -94,7 +94,7 @@ function describeHold(hold: Hold, limits: RoomLimits, message: Message, plans: P
       : `message from @${message.author}`;
   const held = `The ${what} to ${listHandles(plans.map(({ agent }) => agent))} is held`;
   const cure = startsChains
-    ? ` If each post of @${startsChains} is a new job, as a scheduler's is, an admin can mark it startsChains.`
+    ? ` If each post of @${startsChains} is a new job, as a scheduler's is, an admin can have each start a new chain (startsChains).`
     : "";
   if (reason === "stopped")
     return `${held}: its chain was stopped. A person here can resume the chain, or stop it again.${cure}`;

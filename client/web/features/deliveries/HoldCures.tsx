@@ -45,7 +45,7 @@ function HigherLimit({ hold: { reason, limit }, chainId }: { hold: Hold; chainId
   );
 }
 
-/** The notice's own text names the setting, which only an admin can change. */
+/** The notice's own text describes the setting, which only an admin can change. */
 function StartsChains({ handle }: { handle: string }): ReactNode {
   const { admin } = useMe();
   if (useActor(handle)?.startsChains)

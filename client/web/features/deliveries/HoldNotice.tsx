@@ -16,7 +16,7 @@ export function HoldNotice({ notice: { text, replyTo }, hold }: { notice: Messag
   if (!first || deliveries.some(isHeldWithChain)) {
     return (
       <>
-        <Markdown text={text.replace(` (${hold.reason})`, "")} />
+        <Markdown text={text.replace(` (${hold.reason})`, "").replace(" (startsChains)", "")} />
         {first && <HoldCures hold={hold} chainId={first.chainId} />}
       </>
     );
