@@ -151,4 +151,14 @@ test("a new token says whose it is, and whether anything has connected with it",
   await page.getByRole("menuitem", { name: "Tokens and sessions" }).click();
   await makeToken("New token", "Create token");
   await expect(page.getByRole("dialog", { name: "A new token for @bo" })).toContainText("acts as @bo.");
+
+  for (const leave of [() => page.mouse.click(5, 5), () => page.keyboard.press("Escape"), () => page.goBack()]) {
+    await leave();
+    await click(page, "Keep it open");
+    await expect(page.locator(".secret code"), "what is shown once is not lost by a slip").toBeVisible();
+  }
+  await page.keyboard.press("Escape");
+  await expectAccessible(page);
+  await click(page, "Yes, close");
+  await expect(page.getByRole("dialog")).toHaveCount(0);
 });

@@ -10,22 +10,32 @@ import { overlays, useOverlay } from "./overlays.ts";
 import { holdsTyped, typingListeners } from "./typed.ts";
 import { askBeforeUnload } from "./unload.ts";
 
-/** A modal dialog, open for as long as it is rendered. Only its own Cancel drops what was typed without asking. */
+const QUESTIONS = {
+  typed: { text: "Discard what you have entered?", keep: "Keep editing", drop: "Discard" },
+  secret: { text: "This is not shown again. Have you copied it?", keep: "Keep it open", drop: "Yes, close" },
+};
+
+/** What closing a dialog would lose. Content that cannot be shown again is marked `data-shown-once`. */
+function lossOf(dialog: HTMLElement | null): keyof typeof QUESTIONS | undefined {
+  if (dialog?.querySelector("[data-shown-once]")) return "secret";
+  return holdsTyped(dialog) ? "typed" : undefined;
+}
+
+/** A modal dialog, open for as long as it is rendered. Only its own Cancel or Done loses anything without asking. */
 function Dialog({ title, onClose, children }: { title: string; onClose(): void; children: ReactNode }): ReactNode {
   const ref = useRef<HTMLDialogElement>(null);
   const titleId = useId();
-  /** While the dialog asks whether to discard, this is where the focus was. */
-  const [asking, setAsking] = useState<HTMLElement>();
+  const [asking, setAsking] = useState<{ loss: keyof typeof QUESTIONS; focused: HTMLElement }>();
 
   function dismiss(): boolean {
-    const wouldLose = holdsTyped(ref.current);
-    if (wouldLose) setAsking(asking ?? (document.activeElement as HTMLElement));
+    const loss = lossOf(ref.current);
+    if (loss) setAsking(asking ?? { loss, focused: document.activeElement as HTMLElement });
     else onClose();
-    return !wouldLose;
+    return !loss;
   }
 
-  function keepEditing(): void {
-    asking?.focus();
+  function keepOpen(): void {
+    asking?.focused.focus();
     setAsking(undefined);
   }
 
@@ -35,7 +45,7 @@ function Dialog({ title, onClose, children }: { title: string; onClose(): void; 
   }
 
   useOverlay(true, dismiss);
-  useEffect(() => askBeforeUnload(() => holdsTyped(ref.current)), []);
+  useEffect(() => askBeforeUnload(() => lossOf(ref.current) !== undefined), []);
 
   useLayoutEffect(() => {
     const dialog = ref.current;
@@ -62,7 +72,7 @@ function Dialog({ title, onClose, children }: { title: string; onClose(): void; 
           </h2>
           <IconButton label="Close" icon={X} compact onClick={dismiss} />
         </div>
-        {asking && <DiscardQuestion onKeep={keepEditing} onDiscard={onClose} />}
+        {asking && <DiscardQuestion {...QUESTIONS[asking.loss]} onKeep={keepOpen} onDiscard={onClose} />}
         <ErrorBoundary>
           <FormDrafts value={undefined}>{children}</FormDrafts>
         </ErrorBoundary>
@@ -71,21 +81,23 @@ function Dialog({ title, onClose, children }: { title: string; onClose(): void; 
   );
 }
 
-function DiscardQuestion({ onKeep, onDiscard }: { onKeep(): void; onDiscard(): void }): ReactNode {
+type DiscardQuestionProps = (typeof QUESTIONS)["typed"] & { onKeep(): void; onDiscard(): void };
+
+function DiscardQuestion({ text, keep, drop, onKeep, onDiscard }: DiscardQuestionProps): ReactNode {
   const actions = (
     <>
       <Button compact variant="primary" autoFocus onClick={onKeep}>
-        Keep editing
+        {keep}
       </Button>
       <Button compact variant="danger" onClick={onDiscard}>
-        Discard
+        {drop}
       </Button>
     </>
   );
   return (
     <div className="discard-question">
       <Notice tone="attention" actions={actions}>
-        Discard what you have entered?
+        {text}
       </Notice>
     </div>
   );

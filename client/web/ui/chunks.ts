@@ -25,11 +25,11 @@ export async function loadChunk<Module>(load: () => Promise<Module>): Promise<Mo
   }
 }
 
-/** Drafts and unsent messages outlive a reload. What is typed in a dialog does not, and nor does a page with no server. */
+/** Drafts and unsent messages outlive a reload. A dialog's form or secret does not, and nor does a page with no server. */
 async function isSafeToReload(): Promise<boolean> {
   await whenOnline();
   const page = await fetch("/", { method: "HEAD", cache: "no-store" }).catch(() => undefined);
-  return Boolean(page?.ok) && !document.querySelector("dialog[open] form");
+  return Boolean(page?.ok) && !document.querySelector("dialog[open] :is(form, [data-shown-once])");
 }
 
 /** React's `lazy`, for a component that must also appear after the server was away or upgraded. */

@@ -18,7 +18,7 @@ import { formatMoment } from "../../ui/time.ts";
 /** Shows what the server will never show again, such as a token or an invitation link. */
 export function showSecret(title: string, advice: string, secret: string): void {
   openDialog(title, (close) => (
-    <div className="stack secret">
+    <div className="stack secret" data-shown-once>
       <p className="muted">{advice}</p>
       <CodeBlock code={secret} />
       <Button onClick={close}>Done</Button>
