@@ -151,6 +151,26 @@ test("an attempt names a worker that has a name, and otherwise only a change of 
   ]);
 });
 
+test("a delivery's panel leads back past its latest hundred attempts", async ({ site, visit }) => {
+  const [ana, scout] = [await site.addPerson("ana"), await site.addAgent("scout")];
+  const { roomId, path } = await createRoom([ana, scout]);
+  await ana.call("message.post", { roomId, text: "@scout build it" });
+  let deliveryId = "";
+  for (let attempt = 1; attempt <= 102; attempt++) {
+    deliveryId = (await scout.call("delivery.next", { waitMs: 10_000 })).turn?.deliveryId ?? "";
+    await scout.call("delivery.release", { deliveryId, attempt });
+  }
+  const page = await visit(ana, path);
+  const attempts = page.getByText(/^Attempt \d+$/);
+
+  await page.locator(".chip").click();
+  await expect(attempts).toHaveCount(100);
+  await button(page, "Show earlier attempts").click();
+
+  await expect(attempts).toHaveText(Array.from({ length: 102 }, (_, index) => `Attempt ${index + 1}`));
+  await expect(button(page, "Show earlier attempts")).toHaveCount(0);
+});
+
 test("ACC-4: work from another team waits until someone on the agent's team allows it", async ({ site, visit }) => {
   await site.admin.call("team.create", { name: "payments" });
   const [ana, bo] = [await site.addPerson("ana"), await site.addPerson("bo", { teams: ["payments"] })];
@@ -207,4 +227,14 @@ test("a chip names those who were asked only while their answers are owed", asyn
   await expect(chip("ship it")).toContainText("heard from @coder");
   summed.open();
   await expect(chip("ship it")).toContainText("answered");
+
+  const scout = await site.addAgent("scout");
+  await ana.call("room.addMember", { roomId, handle: "scout" });
+  await scout.onTurn(({ kind }) => (kind === "request" ? { text: "@ana which branch?", question: true } : "Deployed"));
+  await say(page, "@scout deploy");
+  await expect(chip("@scout deploy")).toContainText("asked @ana");
+  await expect(page.locator(".composer")).toContainText("@scout");
+  await say(page, "@scout main");
+  await expect(message(page, "Deployed")).toBeVisible();
+  await expect(chip("@scout deploy")).toContainText("answered");
 });

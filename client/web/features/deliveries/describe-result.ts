@@ -7,12 +7,11 @@ type RoomFacts = Pick<ProgressContext, "room" | "work">;
 
 /** What came of a turn that has finished. If its reply asked others, that is what has come of asking them so far. */
 export function describeResult({ id, agent, batchId = id }: DeliverySummary, facts: RoomFacts): string {
-  const { messages, deliveries, hasLater } = facts.room;
+  const { messages, deliveries, waits, hasLater } = facts.room;
   const reply = messages.findLast(({ deliveryId }) => deliveryId === batchId);
   if (!reply) return "done";
   const asked = deliveries.filter(({ messageId, kind }) => messageId === reply.id && kind === "request");
-  if (asked.length === 0) return "answered";
-
+  const awaited = waits.filter(({ messageId }) => messageId === reply.id).map(({ person }) => person);
   const replyIds = new Set(messages.filter(({ replyTo }) => replyTo === reply.id).map((message) => message.id));
   const answers = deliveries.filter(
     (each) => each.kind === "answer" && each.agent === agent && replyIds.has(each.messageId),
@@ -20,12 +19,14 @@ export function describeResult({ id, agent, batchId = id }: DeliverySummary, fac
   const owed = asked.filter(
     (request) => isOpen(request) || (answers.length < asked.length && goesOn(request, answers, facts)),
   );
-  if (owed.length > 0) return `asked ${listHandles(owed.map((request) => request.agent))}`;
+  const owing = [...owed.map((request) => request.agent), ...awaited];
+  if (owing.length > 0) return `asked ${listHandles(owing)}`;
 
   const last = answers.at(-1);
   if (last?.state === "processed") return describeResult(last, facts);
   const answerers = answers.flatMap(({ sender }) => sender ?? []);
   if (answerers.length > 0) return `heard from ${listHandles([...new Set(answerers)])}`;
+  if (asked.length === 0) return "answered";
   return hasLater ? "done" : "got no answer";
 }
 
