@@ -17,6 +17,8 @@ test("an admin sets a room's retention, and finds that in the audit log", async 
 
   await page.goto("/manage?tab=audit");
   const newest = page.getByRole("list", { name: "Audit log" }).getByRole("listitem").first();
+  await expect(newest).toContainText(/@ana changed a room.*Room: Launch · Days to keep messages: 30/);
+  await page.getByLabel("Show entries as recorded").check();
   await expect(newest).toContainText(/@ana.*room\.update.*settings\.retentionDays: 30/);
   await expectAccessible(page);
 });
