@@ -1,6 +1,6 @@
 import { type ReactNode, useMemo } from "react";
 import { CopyButton } from "../../ui/CopyButton.tsx";
-import { useHighlighter } from "./highlighter.ts";
+import { useHighlight } from "./highlighter.ts";
 
 /** Highlighting more than this would stall the page. */
 const MAX_HIGHLIGHTED_CHARS = 20_000;
@@ -13,8 +13,8 @@ interface CodeBlockProps {
 }
 
 export function CodeBlock({ code, language = "", title = language }: CodeBlockProps): ReactNode {
-  const highlighter = useHighlighter(language !== "" && code.length <= MAX_HIGHLIGHTED_CHARS);
-  const shown = useMemo(() => highlighter?.highlight(code, language) ?? code, [highlighter, code, language]);
+  const highlight = useHighlight(code.length <= MAX_HIGHLIGHTED_CHARS ? language : "");
+  const shown = useMemo(() => highlight?.(code) ?? code, [highlight, code]);
 
   return (
     <div className="code-block">

@@ -1,18 +1,21 @@
 import { useEffect, useState } from "react";
 import { whenOnline } from "../../store/online.ts";
+import type { Highlight } from "./highlight.tsx";
 
-type Highlighter = typeof import("./highlight.tsx");
-
-/** The grammars are large, so they load only once they are wanted. Until then, as while offline, code stays plain. */
-export function useHighlighter(wanted: boolean): Highlighter | undefined {
-  const [highlighter, setHighlighter] = useState<Highlighter>();
+/** The grammars are large, so each loads only once it is wanted. Until then, as while offline, code stays plain. */
+export function useHighlight(language: string): Highlight | undefined {
+  const [loaded, setLoaded] = useState(new Map<string, Highlight | undefined>());
   useEffect(() => {
-    if (wanted)
+    if (language)
       whenOnline()
         .then(() => import("./highlight.tsx"))
-        .then(setHighlighter, () => {});
-  }, [wanted]);
-  return wanted ? highlighter : undefined;
+        .then(({ loadHighlight }) => loadHighlight(language))
+        .then(
+          (highlight) => setLoaded((all) => new Map(all).set(language, highlight)),
+          () => {},
+        );
+  }, [language]);
+  return loaded.get(language);
 }
 
 /** The language that a file's name suggests, or "". */

@@ -1,6 +1,6 @@
 import { Fragment, type ReactNode, useMemo } from "react";
 import type { Annotation } from "../../../sdk/index.ts";
-import { languageOf, useHighlighter } from "../../components/markdown/highlighter.ts";
+import { languageOf, useHighlight } from "../../components/markdown/highlighter.ts";
 import { AnnotationCards, useAnnotate } from "./Annotations.tsx";
 import { useHandoff } from "./handoff-context.ts";
 
@@ -19,8 +19,7 @@ export function CodeViewer({ name, text, annotations }: CodeViewerProps): ReactN
   const annotate = useAnnotate();
   const allLines = useMemo(() => text.replace(/\r?\n$/, "").split(/\r?\n/), [text]);
   const lines = allLines.slice(0, MAX_LINES);
-  const language = languageOf(name);
-  const highlighter = useHighlighter(language !== "" && text.length <= MAX_HIGHLIGHTED_CHARS);
+  const highlight = useHighlight(text.length <= MAX_HIGHLIGHTED_CHARS ? languageOf(name) : "");
 
   // The lines that an earlier revision's annotation names may have moved since.
   const placed = annotations.filter((annotation) => annotation.revision === revision.number && annotation.anchor?.line);
@@ -54,7 +53,7 @@ export function CodeViewer({ name, text, annotations }: CodeViewerProps): ReactN
               </div>
               {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
               <pre tabIndex={0}>
-                <code>{highlighter?.highlight(code, language) ?? code}</code>
+                <code>{highlight?.(code) ?? code}</code>
               </pre>
               <AnnotationCards annotations={placed.filter((annotation) => endOf(annotation) === end)} />
             </Fragment>
