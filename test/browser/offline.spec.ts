@@ -1,6 +1,7 @@
 import type { Page } from "@playwright/test";
 import { button, composer, createRoom, expect, expectAccessible, message, say, test } from "./fixtures.ts";
 import { signIn } from "./site.ts";
+import { tapWire } from "./wire.ts";
 
 const WAITING = "This loads when the connection is back.";
 
@@ -54,6 +55,34 @@ test("any room in the sidebar can be written in offline, and a panel opened then
   await expect(page.getByText("No tasks yet")).toBeVisible();
   expect(await page.evaluate("window.samePage")).toBe(true);
   await expectAccessible(page);
+});
+
+test("what failed to load comes back on Try again or by itself, and an unsent message says why in plain words", async ({
+  site,
+  visit,
+}) => {
+  const ana = await site.addPerson("ana");
+  const page = await visit(ana, (await createRoom([ana])).path);
+  const wire = await tapWire(page);
+  const failure = page.getByText("That did not load");
+
+  const mendRoom = wire.fail("room.get");
+  await page.reload();
+  await expect(failure).toBeVisible();
+  await expectAccessible(page);
+  mendRoom();
+  await button(page, "Try again").click();
+  await expect(page.getByText("Nothing has been said yet")).toBeVisible();
+
+  const mendFiles = wire.fail("file.list");
+  await button(page, "Files").click();
+  await expect(failure).toBeVisible();
+  mendFiles();
+  await expect(page.getByText("No files yet")).toBeVisible();
+
+  wire.fail("message.post");
+  await say(page, "Ship it");
+  await expect(page.getByRole("alert")).toContainText("Not sent. The server could not do that.");
 });
 
 test("a part whose file is gone, as after an upgrade, loads by one reload that keeps the draft", async ({

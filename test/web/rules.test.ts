@@ -41,7 +41,7 @@ describe("the timeline's rows", () => {
 });
 
 test("an echo gives way to its own message only, whether the event or the answer comes first", () => {
-  const echo = (key, more = {}) => ({ input: { key, text: "ok" }, afterSeq: 1, ...more });
+  const echo = (key, more = {}) => ({ input: { key, text: "ok" }, afterSeq: 1, uploads: [], ...more });
   const keys = (sent, messages) => stillPending(sent, messages, "ana").map(({ input }) => input.key);
   const [earlier, first, bos] = [said(1, "ana", "02T10:00"), said(2, "ana", "02T10:00"), said(3, "bo", "02T10:00")];
 
