@@ -18,7 +18,7 @@ const OTHER_TABLES = {
   /** These go on naming a deleted room. */
   kept: `rooms room_heads audit handoffs handoff_revisions handoff_items handoff_contents handoff_leftovers handoff_grants
     handoff_annotations handoff_audit handoff_offers handoff_outcomes handoff_strays`,
-  ofNoRoom: `migrations facts teams actors credentials invitations sso_links sso_attempts terminal_logins uploads
+  ofNoRoom: `migrations facts teams actors credentials invitations sso_links sso_attempts terminal_logins uploads handoff_uploads
     postponements daily_turns daily_costs notification_channels receiver_health endpoints storage_use oauth_clients oauth_tokens`,
 };
 const listed = (list: keyof typeof OTHER_TABLES) => OTHER_TABLES[list].split(/\s+/);

@@ -84,7 +84,8 @@ test("a packet that is over a limit is refused without being parsed", async () =
   const { ana } = await openRoom();
   const { socket } = await ana.socket();
   const answers: string[] = [];
-  socket.io.engine.on("message", (packet) => answers.push(packet));
+  // An acknowledgement's packet begins with 3. The others are pushes.
+  socket.io.engine.on("message", (packet) => packet.startsWith("3") && answers.push(packet));
 
   // Neither is JSON, so parsing either would close the connection.
   socket.io.engine.send(`27["message.post",${"x".repeat(3 * MIB)}`);
