@@ -12,7 +12,7 @@ const FULL = { mentions: 101_000, rooms: 32, longestFaultMs: 5000, calmMs: 8000,
 const SHORT = { mentions: 1000, rooms: 8, longestFaultMs: 1000, calmMs: 500, patienceMs: 30_000 };
 
 type Flags = Pick<Campaign, "store" | "seed"> &
-  Partial<Pick<Campaign, "mentions" | "minutes" | "sabotage">> & { short?: boolean; check?: string };
+  Partial<Pick<Campaign, "mentions" | "minutes" | "calmMs" | "sabotage">> & { short?: boolean; check?: string };
 
 function describe({
   mentions,
@@ -69,6 +69,7 @@ await new Command("npm run chaos --")
   .option("--seed <number>", "decides the faults and the messages", wholeNumber(0, 2 ** 32), 1)
   .option("--mentions <count>", `how many to reach (default: ${FULL.mentions})`, wholeNumber(1, 10_000_000))
   .option("--minutes <count>", "stop after this long, and judge what there is", wholeNumber(1, 10_000))
+  .option("--calm-ms <count>", `the longest time between two faults (default: ${FULL.calmMs})`, wholeNumber(0, 600_000))
   .option("--short", `${SHORT.mentions} mentions, and short faults`)
   .addOption(
     new Option("--sabotage <ways...>", "break guarantees, to see the checker fail").choices(Object.keys(SABOTAGE)),
