@@ -188,4 +188,13 @@ test("Up brings the message to edit into view, however far the room has moved on
   await page.keyboard.press("ArrowUp");
   await expect(page.getByRole("button", { name: "Jump to latest" })).toBeVisible();
   await expect(page.getByRole("textbox", { name: "Edit message" })).toBeInViewport();
+
+  await page.keyboard.press("Escape");
+  await say(page, "anohter");
+  await expect(message(page, "anohter")).toBeInViewport();
+  await page.keyboard.press("ArrowUp");
+  await expect(page.getByRole("textbox", { name: "Edit message" })).toBeFocused();
+  await postLines(bo, roomId, 61, 100);
+  await expect(line(page, 100)).toBeAttached();
+  await expect(page.getByRole("textbox", { name: "Edit message" }), "it stays as more comes").toBeInViewport();
 });

@@ -47,7 +47,7 @@ export class ScrollKeeper {
 
     const anchor = this.#anchor;
     if (this.#following) {
-      if (this.#extent() !== this.#last.extent) scroller.scrollTop = scroller.scrollHeight;
+      if (this.#extent() !== this.#last.extent) this.#followEnd();
     } else if (anchor?.row.isConnected && anchor.row.offsetTop !== anchor.top) {
       // When content shrinks, the browser has already pulled the position back to the new end.
       const from = this.#below() < 1 ? this.#last.top : scroller.scrollTop;
@@ -63,6 +63,15 @@ export class ScrollKeeper {
   /** Puts an element `fraction` of the way down the view. */
   to(element: HTMLElement, fraction: number): View {
     return this.#jump(element.offsetTop - fraction * this.#scroller.clientHeight);
+  }
+
+  /** Following stops short of pushing a field in which the reader is typing out of view. */
+  #followEnd(): void {
+    const scroller = this.#scroller;
+    scroller.scrollTop = scroller.scrollHeight;
+    const form = scroller.querySelector("form:focus-within");
+    const hidden = form ? scroller.getBoundingClientRect().top - form.getBoundingClientRect().top : 0;
+    if (hidden > 0) this.#jump(scroller.scrollTop - hidden);
   }
 
   #jump(top: number): View {
