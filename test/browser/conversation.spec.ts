@@ -302,6 +302,7 @@ test("DEL-12: words in reply to a card answer it, and other work says that it wa
     return `Deployed to ${(await turn.question("Where to?", { options: ["staging", "production"] })).option}.`;
   });
   await say(page, "@ops deploy it");
+  await expect(atWork(page)).toContainText("@ops is waiting for a person");
   await replyTo(page, "Where to?");
 
   await composer(page).fill("what is the difference?");

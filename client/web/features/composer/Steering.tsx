@@ -11,7 +11,13 @@ import { runAction } from "../../ui/toasts.tsx";
 import type { ComposerSlotProps } from "./slots.ts";
 import { type WorkingAgent, workingAgents } from "./working.ts";
 
-const DOING = { working: "is working", queued: "has work queued", held: "has work held", waiting: "is waiting" };
+const DOING = {
+  working: "is working",
+  asking: "is waiting for a person",
+  queued: "has work queued",
+  held: "has work held",
+  waiting: "is waiting",
+};
 
 /** DEL-11: a line for each agent that has work in the room, with the means to stop, interrupt or reset it. */
 export function Steering({ recipients, send }: ComposerSlotProps): ReactNode {
@@ -50,7 +56,7 @@ function AgentLine({ agent, onInterrupt }: { agent: WorkingAgent; onInterrupt: (
   const target = { roomId: useRoom().id, handle };
   return (
     <fieldset className="steering-line" aria-label={`@${handle}`}>
-      <p className="truncate small muted">
+      <p className="small muted">
         <strong>@{handle}</strong> {DOING[doing]}
         {awaits.length > 0 && ` for ${listHandles(awaits)}`}
       </p>

@@ -1,10 +1,11 @@
 import type { DeliverySummary, Message, RoomState } from "../../../sdk/index.ts";
+import { hasOpenCard } from "../../state/room/open-work.ts";
 
 export interface WorkingAgent {
   handle: string;
   /** Those whom it has asked, if it has no work of its own meanwhile. */
   awaits: string[];
-  doing: "working" | "queued" | "held" | "waiting";
+  doing: "working" | "asking" | "queued" | "held" | "waiting";
   /** Whether a request of this person's is being served, which is what an interruption ends. */
   servesMe: boolean;
 }
@@ -31,7 +32,16 @@ export function workingAgents({ me, agents, work, messages, waits }: RoomFacts):
     if (own.length + awaited.length === 0) return [];
     const has = (state: DeliverySummary["state"]): boolean => own.some((delivery) => delivery.state === state);
     const gathers = own.every(({ waitingFor }) => waitingFor === "gathering");
-    const doing = has("processing") ? "working" : gathers ? "waiting" : has("queued") ? "queued" : "held";
+    const asks = own.some((delivery) => hasOpenCard(delivery, messages));
+    const doing = has("processing")
+      ? asks
+        ? "asking"
+        : "working"
+      : gathers
+        ? "waiting"
+        : has("queued")
+          ? "queued"
+          : "held";
     const servesMe =
       own.some((delivery) => delivery.sender === me || (delivery.kind === "answer" && mayBeMine(delivery))) ||
       asked.some(mayBeMine) ||

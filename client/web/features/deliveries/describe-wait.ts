@@ -1,5 +1,6 @@
 import { SECOND_MS } from "../../../../shared/limits.ts";
-import type { DeliverySummary, ListedActor, Message, RoomState } from "../../../sdk/index.ts";
+import type { DeliverySummary, ListedActor, RoomState } from "../../../sdk/index.ts";
+import { hasOpenCard } from "../../state/room/open-work.ts";
 import type { Tone } from "../../ui/Badge.tsx";
 import { formatTicking } from "../../ui/time.ts";
 
@@ -17,10 +18,6 @@ export interface ProgressContext {
   /** The room's open deliveries, on screen or not. */
   work: DeliverySummary[];
   now: number;
-}
-
-export function hasOpenCard({ id }: DeliverySummary, messages: Message[]): boolean {
-  return messages.some(({ question }) => question?.deliveryId === id && question.state === "open");
 }
 
 /** Why a queued delivery has not begun. Where several reasons hold, it gives the one that ends last. */

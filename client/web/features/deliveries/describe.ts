@@ -1,8 +1,9 @@
 import type { DeliverySummary, ListedActor } from "../../../sdk/index.ts";
+import { hasOpenCard } from "../../state/room/open-work.ts";
 import { formatDuration, formatTicking } from "../../ui/time.ts";
 import { isRefused } from "./consent.ts";
 import { describeResult } from "./describe-result.ts";
-import { describeWait, hasOpenCard, type Progress, type ProgressContext } from "./describe-wait.ts";
+import { describeWait, type Progress, type ProgressContext } from "./describe-wait.ts";
 import { HOLDS } from "./holds.ts";
 
 /** Whether what `describeProgress` says of a delivery changes with time alone. */

@@ -1,4 +1,4 @@
-import type { Client, DeliverySummary, RoomEvent, RoomState } from "../../../sdk/index.ts";
+import type { Client, DeliverySummary, Message, RoomEvent, RoomState } from "../../../sdk/index.ts";
 import { Store } from "../../store/store.ts";
 import { callAll } from "../workspace/pages.ts";
 
@@ -6,6 +6,10 @@ const OPEN_STATES = ["processing", "held", "queued"] as const;
 
 export function isOpen({ state }: DeliverySummary): boolean {
   return OPEN_STATES.some((open) => open === state);
+}
+
+export function hasOpenCard({ id }: DeliverySummary, messages: Message[]): boolean {
+  return messages.some(({ question }) => question?.deliveryId === id && question.state === "open");
 }
 
 /** A room's deliveries that have not ended, oldest first, whether or not their messages are on screen. */
