@@ -89,7 +89,7 @@ test("on a phone: Back closes what is on top, a picture takes a reply, and react
 /** The controls on screen that are smaller than a fingertip, other than names and links within a line of text. */
 function smallControls(page: Page): Promise<string[]> {
   const controls =
-    "button:not(.author, p > .link), a.button, .nav-link, select, summary, input, textarea, [role=option]";
+    "button:not(.author, .link, .line-number), a.button, .nav-link, select, summary, input, textarea, [role=option]";
   return page.locator(controls).evaluateAll((all) =>
     all.flatMap((control) => {
       const { width, height } = (control.closest("label") ?? control).getBoundingClientRect();
@@ -105,7 +105,8 @@ test("on a phone, every control is at least 44 px each way", async ({ site, visi
   const { message: asked } = await ana.call("message.post", { roomId, text: "@scout go" });
   await ana.call("reaction.add", { messageId: asked.id, emoji: "👍" });
   const record = { objective: "Fit", nextAction: "Measure" };
-  const { handoff } = await ana.call("handoff.create", { roomId, title: "Fit", to: "admin", record });
+  const files = [{ name: "steps.txt", text: "one\ntwo\nthree" }];
+  const { handoff } = await ana.call("handoff.create", { roomId, title: "Fit", to: "admin", record, files });
   const page = await visit(ana, path, PHONE);
   async function expectRoomy() {
     await expect(page.getByRole("heading").first()).toBeVisible();
@@ -127,4 +128,9 @@ test("on a phone, every control is at least 44 px each way", async ({ site, visi
     await page.goto(address);
     await expectRoomy();
   }
+
+  await expect(page.getByRole("radio", { name: "History" }), "no tab is off the screen").toBeInViewport({ ratio: 1 });
+  await page.getByRole("radio", { name: "Files" }).check();
+  await expect(button(page, "Annotate line 3"), "a line's number is as high as its line").toHaveCSS("height", "24px");
+  await expect(page.locator(".handoff-code code")).toHaveCSS("line-height", "24px");
 });

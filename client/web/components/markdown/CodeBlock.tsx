@@ -19,7 +19,7 @@ export function CodeBlock({ code, language = "", title = language }: CodeBlockPr
   return (
     <div className="code-block">
       <div className="row">
-        <span className="hint grow truncate">{title}</span>
+        <span className={title === language ? "hint grow truncate" : "hint grow"}>{title}</span>
         <CopyButton text={code} />
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}

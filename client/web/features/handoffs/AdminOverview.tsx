@@ -45,7 +45,7 @@ export function AdminOverview(): ReactNode {
         <Loaded query={stats}>
           {({ modes }) => (
             // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
-            <div className="handoff-views" tabIndex={0}>
+            <div className="transfer-stats" tabIndex={0}>
               <table className="table">
                 <thead>
                   <tr>

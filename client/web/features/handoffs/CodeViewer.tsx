@@ -37,11 +37,12 @@ export function CodeViewer({ name, text, annotations }: CodeViewerProps): ReactN
           const code = lines.slice(start, end).join("\n");
           return (
             <Fragment key={end}>
-              <div className="handoff-gutter">
+              <div>
                 {Array.from({ length: end - start }, (_, offset) => start + offset + 1).map((line) => (
                   <button
                     key={line}
                     type="button"
+                    className="line-number"
                     disabled={!annotate}
                     data-marked={isMarked(line) || undefined}
                     aria-label={`Annotate line ${line}`}

@@ -81,9 +81,7 @@ function Body(): ReactNode {
         {revision.redacted.length > 0 && (
           <Notice>An admin redacted {describeRedacted(revision.redacted)}. The rest is as it was signed.</Notice>
         )}
-        <div className="handoff-views">
-          <Choices label="View" options={labels} value={view} onChange={(next) => show("view", next)} />
-        </div>
+        <Choices label="View" options={labels} value={view} onChange={(next) => show("view", next)} />
       </div>
       <View key={revision.id} />
     </>
