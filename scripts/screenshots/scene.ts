@@ -25,6 +25,8 @@ GROUP BY reason
 ORDER BY total DESC;`;
 
 export interface Scene {
+  /** Whose screens are shown. */
+  ana: Client;
   /** The task room's path, with three agents at work in it. */
   task: string;
   /** A room with a held loop. */
@@ -37,6 +39,8 @@ export interface Scene {
   question: string;
   /** A handoff that is offered to ana, with an annotation on a line of its file. */
   handoff: string;
+  /** A handoff that ana has accepted and continued. */
+  continued: string;
 }
 
 /** Plays a scripted scene through the SDK, and leaves it in mid-air. The pauses only give the chain some shape. */
@@ -112,9 +116,11 @@ export async function playScene(site: Site): Promise<Scene> {
   const handoff = await offerHandoff(bo, ana, review);
   const { url: invitation } = await ana.call("invitation.create");
   return {
+    ana,
     invitation,
     consent: await askForConsent(site),
     handoff,
+    continued: await continueHandoff(bo, ana, review),
     question: `/rooms/${releases}`,
     task: `/rooms/${task}`,
     loop: `/rooms/${loop}`,
@@ -163,6 +169,26 @@ async function offerHandoff(from: Client, to: Client, roomId: string): Promise<s
     handoffId: handoff.id,
     anchor: { file: "refunds.sql", line: 4 },
     text: "This adds euros to dollars. It should be `amount_eur`.",
+  });
+  return `/handoffs/${handoff.id}`;
+}
+
+async function continueHandoff(from: Client, to: Client, roomId: string): Promise<string> {
+  const sample = await to.upload(roomId, { name: "ledger.csv", content: "reason,total\nlate,120" });
+  await to.call("message.post", { roomId, text: "The totals should match this.", files: [sample.id] });
+  const { handoff, revision } = await from.call("handoff.create", {
+    roomId,
+    title: "Refunds in euros",
+    to: to.actor.handle,
+    record: { objective: "Report refunds in one currency.", nextAction: "Convert the amounts." },
+    files: [{ name: "refunds.sql", text: QUERY }],
+  });
+  await to.call("handoff.accept", { handoffId: handoff.id });
+  await to.call("handoff.continue", {
+    handoffId: handoff.id,
+    expectedRevisionId: revision.id,
+    record: { nextAction: "Schedule the report." },
+    files: [{ name: "refunds.sql", text: QUERY.replace("SUM(amount)", "SUM(amount_eur)") }],
   });
   return `/handoffs/${handoff.id}`;
 }
