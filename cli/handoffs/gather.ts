@@ -1,6 +1,6 @@
 import { createReadStream, existsSync, openAsBlob, type Stats } from "node:fs";
-import { access, constants, readdir, stat } from "node:fs/promises";
-import { basename, join, relative, resolve, sep } from "node:path";
+import { access, constants, readdir, realpath, stat } from "node:fs/promises";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { git, gitAgrees } from "../../client/runner/workplace/git.ts";
 import type { NewHandoffFile } from "../../client/sdk/handoff-files.ts";
 import { messageOf } from "../../shared/errors.ts";
@@ -38,12 +38,15 @@ function nameOf(path: string): string {
   return name === "" || isSafePath(name) ? name : basename(resolve(path));
 }
 
+function isInRepository(folder: string): boolean {
+  return existsSync(join(folder, ".git")) || (dirname(folder) !== folder && isInRepository(dirname(folder)));
+}
+
 /** What git ignores is usually built, installed or secret. An ignored folder that is asked for by name goes whole. */
 async function findIgnored(folder: string): Promise<Set<string>> {
   const checkout = { folder, environment: process.env };
   // In a repository that git cannot read, the next command fails, and says why. Guessing would hand off its secrets.
-  if (!existsSync(join(folder, ".git")) && !(await gitAgrees(checkout, "rev-parse", "--show-toplevel")))
-    return new Set();
+  if (!isInRepository(await realpath(folder))) return new Set();
   const prefix = await git(checkout, "rev-parse", "--show-prefix");
   if (prefix !== "" && (await gitAgrees(checkout, "check-ignore", "--quiet", resolve(folder)))) return new Set();
   const listed = await git(checkout, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory");

@@ -83,15 +83,21 @@ test("what a repository inside the folder ignores is left out too, and one that 
   execFileSync("git", ["init", "-q", api]);
   await writeFile(join(api, ".gitignore"), ".env\n");
   await writeFile(join(api, ".env"), "KEY=1");
-  const create = (PATH = process.env.PATH) =>
-    roomcall(["handoff", "create", "Work", "--to", "scout", "--next", "Run it", "--file", project], {
+  await mkdir(join(api, "src"));
+  await writeFile(join(api, "src", ".env"), "KEY=2");
+  const create = (PATH = process.env.PATH, folder = project) =>
+    roomcall(["handoff", "create", "Work", "--to", "scout", "--next", "Run it", "--file", folder], {
       env: { ROOMCALL_URL: world.url, ROOMCALL_TOKEN: ana.token, PATH },
     }).ended;
 
-  const [created, withoutGit] = await Promise.all([create(), create(emptyFolder())]);
+  const [created, ...withoutGit] = await Promise.all([
+    create(),
+    create(emptyFolder()),
+    create(emptyFolder(), join(api, "src")),
+  ]);
 
   const [, handoffId] = /(\S+) is at revision 1/.exec(created.stdout) ?? [];
   const { revision } = await ana.call("handoff.get", { handoffId });
   expect(revision.files.map(({ name }) => name)).toEqual(["project/api/.gitignore"]);
-  expect(withoutGit).toMatchObject({ code: 2, stderr: expect.stringMatching(/Cannot add .*git/) });
+  expect(withoutGit).toMatchObject(Array(2).fill({ code: 2, stderr: expect.stringMatching(/Cannot add .*git/) }));
 }, 60_000);
