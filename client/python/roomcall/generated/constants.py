@@ -1,6 +1,6 @@
 # Generated from shared/ by `npm run docs`.
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 APPROVE = "Approve"
 FILES_PATH = "/api/v1/files"
 HANDOFFS_PATH = "/api/v1/handoffs"
