@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { Zip, ZipPassThrough } from "fflate";
-import { RoomcallError } from "../../../../shared/errors.ts";
+import { messageOf, RoomcallError } from "../../../../shared/errors.ts";
 import { isSafePath, MAX_BUNDLE_BYTES, SEAL, SEAL_BYTES } from "../../../../shared/handoff-files.ts";
 import { describeBytes } from "../../../../shared/limits.ts";
 import { yieldSlice } from "../../../kernel/store/pace.ts";
@@ -74,7 +74,7 @@ export async function unpack(bytes: Bytes): Promise<{ entries: Entries; publicKe
   if (!(await isZip(bytes)))
     throw new RoomcallError("invalid", "The file is not a zip, so it is not a handoff bundle.");
   const entries = await listEntries(bytes).catch((error: unknown) => {
-    throw error instanceof RangeError ? damaged(`${error.message}.`) : error;
+    throw error instanceof RoomcallError ? error : damaged(`it cannot be read as a zip (${messageOf(error)}).`);
   });
   const sealAt = Math.max(0, bytes.size - SEAL_BYTES);
   const [, publicKey, signature] = SEAL.exec((await bytes.read(sealAt, bytes.size)).toString("latin1")) ?? [];
