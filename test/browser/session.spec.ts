@@ -1,4 +1,4 @@
-import { composer, createRoom, expect, expectAccessible, message, test } from "./fixtures.ts";
+import { button, composer, createRoom, expect, expectAccessible, message, test } from "./fixtures.ts";
 import { PASSWORD } from "./site.ts";
 
 test("a link to a room leads through signing in, and signing out leaves no session or draft", async ({
@@ -21,7 +21,9 @@ test("a link to a room leads through signing in, and signing out leaves no sessi
   await composer(page).fill("half a thought");
   await page.getByRole("link", { name: "Your account" }).click();
   expect(await kept()).toContain("half a thought");
-  await Promise.all([page.waitForEvent("load"), page.getByRole("button", { name: "Sign out" }).click()]);
+  await button(page, "Sign out").click();
+  await expect(page.getByRole("dialog")).toContainText("You have drafts");
+  await Promise.all([page.waitForEvent("load"), button(page, "Erase and sign out").click()]);
   await expect(page.getByRole("heading", { name: "Sign in to Roomcall" })).toBeVisible();
   expect(await kept()).not.toContain("half a thought");
   await page.goto(site.url + path);

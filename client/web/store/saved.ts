@@ -34,6 +34,10 @@ export function ownedBy(handle: string, name: string): string {
   return `@${handle}:${name}`;
 }
 
+export function hasSavedBy(handle: string): boolean {
+  return savedNames(ownedBy(handle, "")).length > 0;
+}
+
 export function forgetSavedBy(handle: string): void {
   for (const name of savedNames(ownedBy(handle, ""))) save(name, undefined);
 }

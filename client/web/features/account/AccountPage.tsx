@@ -5,7 +5,9 @@ import { useQuery } from "../../state/workspace/queries.ts";
 import { signOut } from "../../state/workspace/session.ts";
 import { useSignInMethods } from "../../state/workspace/sign-on.ts";
 import { useMe, useWorkspace } from "../../state/workspace/workspace.ts";
+import { hasSavedBy } from "../../store/saved.ts";
 import { Button } from "../../ui/Button.tsx";
+import { confirmThen } from "../../ui/Dialog.tsx";
 import { EditForm } from "../../ui/EditForm.tsx";
 import type { Edits } from "../../ui/edits.ts";
 import { type FieldReader, Form } from "../../ui/Form.tsx";
@@ -42,8 +44,15 @@ export default function AccountPage(): ReactNode {
     toast("Password changed");
   }
 
+  function askToSignOut(): void {
+    const text = "You have drafts or unsent messages in this browser. Signing out erases them.";
+    const run = (): Promise<void> => signOut(me.handle);
+    if (hasSavedBy(me.handle)) confirmThen({ title: "Sign out?", text, action: "Erase and sign out" }, run);
+    else void runAction(run);
+  }
+
   const leave = (
-    <Button icon={LogOut} onClick={() => runAction(() => signOut(me.handle))}>
+    <Button icon={LogOut} onClick={askToSignOut}>
       Sign out
     </Button>
   );
