@@ -33,6 +33,7 @@ describe.each(releases())("what version %s stored", (version, folder) => {
     for (const { as: handle, operation, input, data } of recorded.reads) {
       // Presence is not stored.
       for (const actor of data.actors ?? []) delete actor.presence;
+      for (const credential of data.credentials ?? []) delete credential.listening;
       const answer = await as(handle).call(operation, input);
       // On Postgres, the move there is itself audited.
       if (operation === "audit.list")
