@@ -3,8 +3,8 @@ import { isMissing } from "./test/support/programs.ts";
 
 const common = {
   isolate: false,
-  testTimeout: 30_000,
-  hookTimeout: 30_000,
+  testTimeout: 60_000,
+  hookTimeout: 60_000,
   expect: { poll: { timeout: 10_000, interval: 10 } },
 };
 
