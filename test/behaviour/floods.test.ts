@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { FairPool } from "../../server/kernel/fair-pool.ts";
 import { MIB } from "../../shared/limits.ts";
 import { overHttp } from "../support/transports.ts";
-import { codeOf } from "../support/user.ts";
+import { codeOf, type User } from "../support/user.ts";
 import { openWebhook } from "../support/webhooks.ts";
 import { openRoom, startWorld } from "../support/world.ts";
 
@@ -20,6 +20,14 @@ async function wireTo(url: string, sent = "") {
   await once(wire, "connect");
   await new Promise((resolve) => wire.write(sent, resolve));
   return seen;
+}
+
+/** A socket that has asked for many long pages, though for less than one socket may leave unread. */
+async function askAndReadNothing(user: User) {
+  const { socket } = await user.socket();
+  socket.io.engine.transport.ws.pause();
+  for (let call = 0; call < 14; call++) socket.emit("message.list", { roomId: user.roomId }, () => {});
+  return socket;
 }
 
 const post = (path: string, bytes: number, token = "") =>
@@ -124,15 +132,10 @@ test("uploads that stall take from the same room as other bodies", async () => {
 test("sockets that ask for much and read nothing are dropped, though each is within its own limit", async () => {
   const { ana, scout, roomId } = await openRoom();
   for (let number = 0; number < 8; number++) await ana.say(LONGEST);
-  const stalled = await Promise.all(Array.from({ length: 4 }, () => scout.socket()));
   const healthy = await ana.socket();
 
-  for (const { socket } of stalled) {
-    socket.io.engine.transport.ws.pause();
-    for (let call = 0; call < 14; call++) socket.emit("message.list", { roomId }, () => {});
-    socket.emit("room.markRead", { roomId, seq: 1 }, () => {});
-  }
-  const isDropped = ({ socket }) => socket.emit("actor.whoami", {}, () => {}).disconnected;
+  const stalled = await Promise.all(Array.from({ length: 4 }, () => askAndReadNothing(scout)));
+  const isDropped = (socket) => socket.emit("actor.whoami", {}, () => {}).disconnected;
 
   await expect.poll(() => stalled.some(isDropped), { timeout: 25_000, interval: 100 }).toBe(true);
   expect((await healthy.emit("message.list", { roomId })).data.messages).toHaveLength(8);
@@ -187,23 +190,24 @@ test("MCP refuses a body of too many values without parsing it", async () => {
   await expect.poll(() => client.received).toMatch(/413.*50000/s);
 });
 
-test("downloads that are never read are cut off, like other answers", async () => {
+test("a download that is never read takes from the same room as other unread answers", async () => {
   const { world, ana, scout, roomId } = await openRoom();
+  for (let number = 0; number < 8; number++) await ana.say(LONGEST);
   const { file } = (await overHttp(scout, `files?roomId=${roomId}&name=a.bin`, Buffer.alloc(16 * MIB))).data;
-  const get = `GET /api/v1/files/${file.id} HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer ${scout.token}\r\n\r\n`;
-  const stalled = Array.from({ length: 280 }, () =>
-    connect(Number(new URL(world.url).port), "127.0.0.1").on("error", () => {}),
-  );
-  for (const wire of stalled) onTestFinished(() => void wire.destroy());
+  const { wire } = await wireTo(world.url);
+  wire
+    .pause()
+    .write(`GET /api/v1/files/${file.id} HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer ${scout.token}\r\n\r\n`);
 
-  for (const wire of stalled) wire.pause().write(get);
-
-  // A client that does not read learns of the close only by writing.
-  const isCutOff = (wire) => {
+  // The download is the oldest of what its client has not read, so it goes first once the room is full.
+  async function askForMore() {
+    await askAndReadNothing(scout);
+    // A client that does not read learns of the close only by writing.
     wire.write("\r\n");
     return wire.destroyed;
-  };
-  await expect.poll(() => stalled.some(isCutOff), { timeout: 25_000, interval: 200 }).toBe(true);
+  }
+
+  await expect.poll(askForMore, { timeout: 50_000, interval: 500 }).toBe(true);
   expect(await codeOf(ana.say("Still here"))).toBe("ok");
 });
 
