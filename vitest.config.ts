@@ -11,8 +11,10 @@ const common = {
 /** These spend their time starting programs, so they run apart and `npm test` stays quick on a slow machine. */
 const PROGRAM_TESTS = [
   "test/docs/{fragments,programs,shell,tutorial}.test.ts",
-  "test/cli/{demo,serve}.test.ts",
-  "test/runner/{acp,acp-conversation,command,examples,worktrees}.test.ts",
+  "test/cli/{attach,automations,call,demo,export,handoff,memory,room,send,serve,steer,tail}.test.ts",
+  "test/behaviour/{alert-story,process,small-heap,transfer-crashes,unsigned-records}.test.ts",
+  "test/store/{full-disk,sync}.test.ts",
+  "test/runner/{acp,acp-conversation,command,examples,exec,worktrees}.test.ts",
   "test/integrations/{examples,one-task,python}.test.ts",
 ];
 

@@ -12,7 +12,6 @@ import { MIB } from "../../shared/limits.ts";
 import { signAgain } from "../support/bundles.ts";
 import { RECORD, refusal, startHandoff } from "../support/handoffs.ts";
 import { startReceiver } from "../support/receiver.ts";
-import { serve } from "../support/serve.ts";
 import { query } from "../support/stored.ts";
 import { startWorld } from "../support/world.ts";
 
@@ -154,28 +153,6 @@ test("a damaged, oversized or path-escaping bundle is refused whole", async () =
   expect(await refused("{ nope")).toMatch(/^invalid: The file is neither/);
   expect(await refused("{}")).toBe("invalid: objective: is required; nextAction: is required");
   expect(await query(elsewhere.settings, "SELECT id FROM handoffs UNION ALL SELECT id FROM handoff_items")).toEqual([]);
-});
-
-test("HAND-5: a bundle with more text than the server's heap holds goes out and comes in", {
-  timeout: 180_000,
-}, async () => {
-  const { admin } = await serve({ NODE_OPTIONS: "--max-old-space-size=96", ROOMCALL_RATE_LIMIT: "off" });
-  const { room } = await admin.call("room.create", { kind: "group" });
-  // Each takes twice its length in the heap.
-  const long = `€${"x".repeat(250_000)}`;
-  for (let number = 0; number < 200; number++) await admin.say(`${number} ${long}`, { roomId: room.id });
-  const { handoff } = await admin.call("handoff.create", {
-    roomId: room.id,
-    title: "All",
-    to: "admin",
-    record: RECORD,
-  });
-
-  const bundle = await exportHandoff(admin, handoff.id);
-  const imported = await importHandoff(admin, bundle);
-
-  expect(bundle.length).toBeGreaterThan(50_000_000);
-  expect(await admin.call("handoff.verify", { handoffId: imported.handoff.id })).toMatchObject({ verified: true });
 });
 
 test("an import leaves no copy of its bundle behind, and one actor's stalled ones leave room for others", async () => {

@@ -6,7 +6,6 @@ import { operations } from "../../shared/operations/index.ts";
 import { startHandoff } from "../support/handoffs.ts";
 import { leastInput } from "../support/inputs.ts";
 import { populateRoom, SECRET } from "../support/populated.ts";
-import { serve } from "../support/serve.ts";
 import { codeOf } from "../support/user.ts";
 import { openRoom, startWorld } from "../support/world.ts";
 
@@ -93,22 +92,6 @@ test("HAND-4: every open annotation comes with its revision, cut short once they
   expect([texts.length, texts[0], texts.at(-1)]).toEqual([34, long("Note 0"), "A short one"]);
   expect(texts[20]).toMatch(/^Note 20 x+\n\[… \d+ bytes cut from the middle …\]\nx+$/);
   expect(await codeOf(annotate(long("One too many")))).toBe("too_large");
-});
-
-test("a search of more long Memories than the server's memory holds gives the best few", {
-  timeout: 120_000,
-}, async () => {
-  const { admin } = await serve({ NODE_OPTIONS: "--max-old-space-size=96", ROOMCALL_RATE_LIMIT: "off" });
-  const value = "x".repeat(250_000);
-  for (let number = 0; number < 400; number += 8) {
-    const memories = Array.from({ length: 8 }, (_, n) => ({ scope: "private", text: `Ledger ${number + n}`, value }));
-    await admin.call("memory.import", { memories });
-  }
-
-  const { memories } = await admin.call("memory.search", { query: "ledger 7", limit: MAX_PAGE_SIZE });
-
-  expect(memories[0].text).toBe("Ledger 7");
-  expect(memories.length).toSatisfy((count) => count >= 4 && count <= 16);
 });
 
 test("CTX-1: of pinned Memories that are too long for a turn, one comes cut, and they crowd out nothing", async () => {
