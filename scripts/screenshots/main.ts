@@ -6,7 +6,8 @@ import { chromiumOptions, PHONE } from "../../test/browser/chromium.ts";
 import { Site, signIn } from "../../test/browser/site.ts";
 import { requireProgram } from "../../test/support/programs.ts";
 import { playScene, type Scene } from "./scene.ts";
-import { delivery, handoffFile, openScreen, SCREENS, type Screen } from "./screens.ts";
+import { delivery, handoffFile, openScreen, SCREENS } from "./screens.ts";
+import type { Screen } from "./steps.ts";
 
 const DESKTOP = { viewport: { width: 1400, height: 920 } };
 

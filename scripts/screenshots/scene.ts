@@ -41,6 +41,7 @@ export interface Scene {
   handoff: string;
   /** A handoff that ana has accepted and continued. */
   continued: string;
+  purged: string;
 }
 
 /** Plays a scripted scene through the SDK, and leaves it in mid-air. The pauses only give the chain some shape. */
@@ -114,12 +115,14 @@ export async function playScene(site: Site): Promise<Scene> {
   await testing;
   await leaveRecords(ana, task, releases);
   const handoff = await offerHandoff(bo, ana, review);
+  const purged = await purgeHandoff(ana, review);
   const { url: invitation } = await ana.call("invitation.create");
   return {
     ana,
     invitation,
     consent: await askForConsent(site),
     handoff,
+    purged,
     continued: await continueHandoff(bo, ana, review),
     question: `/rooms/${releases}`,
     task: `/rooms/${task}`,
@@ -190,5 +193,12 @@ async function continueHandoff(from: Client, to: Client, roomId: string): Promis
     record: { nextAction: "Schedule the report." },
     files: [{ name: "refunds.sql", text: QUERY.replace("SUM(amount)", "SUM(amount_eur)") }],
   });
+  return `/handoffs/${handoff.id}`;
+}
+
+async function purgeHandoff(admin: Client, roomId: string): Promise<string> {
+  const record = { objective: "List last week's refunds.", nextAction: "Mail the list." };
+  const { handoff } = await admin.call("handoff.create", { roomId, title: "Refund list", to: "bo", record });
+  await admin.call("handoff.purge", { handoffId: handoff.id, reason: "It held card numbers." });
   return `/handoffs/${handoff.id}`;
 }

@@ -1,10 +1,8 @@
 import type { Page } from "@playwright/test";
 import { TERMINAL_PAGE } from "../../shared/sso.ts";
+import { DIALOGS } from "./dialogs.ts";
 import type { Scene } from "./scene.ts";
-
-export type Screen = (page: Page, scene: Scene) => Promise<unknown>;
-
-const press = (page: Page, name: string): Promise<void> => page.getByRole("button", { name }).first().click();
+import { press, type Screen, sidebar } from "./steps.ts";
 
 const room: Screen = async (page, { task }) => {
   await page.goto(task);
@@ -23,15 +21,6 @@ export const handoffFile: Screen = async (page, { handoff }) => {
   await page.getByText("Verified", { exact: true }).waitFor();
   await page.locator(".hljs-keyword").first().waitFor();
 };
-
-/** Opens a page, and presses one button or menu item after another. */
-function via(path: string | ((scene: Scene) => string), ...names: string[]): Screen {
-  return async (page, scene) => {
-    await page.goto(typeof path === "string" ? path : path(scene));
-    for (const name of names)
-      await page.getByRole("button", { name }).or(page.getByRole("menuitem", { name })).last().click();
-  };
-}
 
 async function makeToken(page: Page, path: string): Promise<void> {
   await page.goto(path);
@@ -68,11 +57,7 @@ export const SCREENS: Record<string, Screen> = {
     await page.context().setOffline(true);
     await page.getByText("Offline.").waitFor();
   },
-  async sidebar(page) {
-    await page.goto("/rooms/none");
-    await page.getByText("You are not in this room").waitFor();
-    if (await page.getByRole("navigation").isHidden()) await press(page, "Open the sidebar");
-  },
+  sidebar,
   held: (page, { loop }) => page.goto(loop),
   members: (page, { task }) => page.goto(`${task}?panel=members`),
   settings: (page, { task }) => page.goto(`${task}?panel=settings`),
@@ -115,32 +100,9 @@ export const SCREENS: Record<string, Screen> = {
   ),
   "handoff-snapshot": (page, { continued }) => page.goto(`${continued}?view=snapshot`),
   "handoff-changes": (page, { continued }) => page.goto(`${continued}?view=changes`),
-  retention: (page) => page.goto("/memories").then(() => press(page, "Retention")),
-  invite: (page) => page.goto("/manage?tab=people").then(() => press(page, "Invite")),
-  "hand-off": via(({ task }) => `${task}?panel=handoffs`, "Hand off"),
-  "handoff-import": via("/handoffs", "Import"),
-  "new-memory": via("/memories", "Add"),
-  "edit-memory": via(({ task }) => `${task}?panel=memories`, "Actions for this Memory", "Edit"),
-  "pass-task": via(({ loop }) => loop, "Pass on"),
-  "file-preview": via(({ question }) => question, "release-notes.md"),
-  "new-agent": via("/manage", "New agent"),
-  rights: via("/manage?tab=people", "Options for @bo", "Teams and rights"),
-  storage: via("/manage?tab=people", "Options for @bo", "Storage"),
-  deactivate: via("/manage?tab=people", "Options for @bo", "Deactivate"),
+  ...DIALOGS,
   connect: (page) => makeToken(page, "/manage/agents/scribe"),
   secret: (page) => makeToken(page, "/account").then(() => page.keyboard.press("Escape")),
-  async refused(page, scene) {
-    await via("/manage", "New agent")(page, scene);
-    await page.getByLabel("Handle").fill("no spaces");
-    await page.getByRole("dialog").locator("[type=submit]").click();
-    await page.locator(".field-problem").waitFor();
-    await page.keyboard.press("Escape");
-  },
-  async "handoff-continue"(page, { continued }) {
-    await page.goto(continued);
-    await press(page, "Continue");
-  },
-  "handoff-share": via(({ continued }) => continued, "More for this handoff", "Share"),
   async unsent(page, { empty }) {
     await page.goto(empty);
     await page.route(
@@ -153,6 +115,7 @@ export const SCREENS: Record<string, Screen> = {
     await page.getByLabel("Message", { exact: true }).fill("Here is the plan.");
     await press(page, "Send");
   },
+  "handoff-purged": (page, { purged }) => page.goto(purged).then(() => page.getByText("was purged").waitFor()),
   "not-found": (page) => page.goto("/nowhere"),
   account: (page) => page.goto("/account"),
   join: (page, { invitation }) => page.goto(invitation),

@@ -35,6 +35,7 @@ test("a person confirms a mail address, mutes a room, and later resets their pas
   await page.goto("/account");
   await button(page, "Add a mail address").click();
   await page.getByLabel("Mail address").fill("ana@example.com");
+  await expectAccessible(page);
   await button(page, "Send a code").click();
   await expect.poll(() => mailbox.mails).toHaveLength(1);
   await page.getByLabel("Code from the mail").fill(codeIn(mailbox.mails[0]));
@@ -42,6 +43,12 @@ test("a person confirms a mail address, mutes a room, and later resets their pas
   await button(page, "Confirm").click();
   await expect(page.getByText("On, after 2 minutes · Can reset your password")).toBeVisible();
   await expect(page.getByText("Launch is muted")).toBeVisible();
+  await button(page, "Options for ana@example.com").click();
+  await page.getByRole("menuitem", { name: "Change the delay" }).click();
+  await page.getByLabel("Minutes").fill("5");
+  await expectAccessible(page);
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("On, after 5 minutes")).toBeVisible();
 
   await button(page, "Sign out").click();
   await button(page, "Forgot your password?").click();
