@@ -30,6 +30,10 @@ test("ACC-11: an admin renames a team and gives a room an owner, who adds the te
   await own.getByRole("button", { name: /^Members/ }).click();
   await button(own, "Add a team").click();
   await button(own, "Add the team").click();
+  await expect(own.getByLabel("Team", { exact: true }), "no team is chosen for the person").toHaveValue("");
+  await expect(own.getByRole("list", { name: "People" })).not.toContainText("boss");
+  await own.getByLabel("Team", { exact: true }).selectOption("Platform");
+  await button(own, "Add the team").click();
   await expect(own.getByRole("list", { name: "People" })).toContainText("boss");
   await page.goto(path);
 

@@ -2,7 +2,7 @@ import { Users } from "lucide-react";
 import type { ReactNode } from "react";
 import { listHandles } from "../../../../shared/handles.ts";
 import { useList } from "../../state/workspace/queries.ts";
-import { useClient, useMe } from "../../state/workspace/workspace.ts";
+import { useClient } from "../../state/workspace/workspace.ts";
 import { Button } from "../../ui/Button.tsx";
 import { openDialog } from "../../ui/Dialog.tsx";
 import { type FieldReader, Form } from "../../ui/Form.tsx";
@@ -21,7 +21,6 @@ export function AddTeamButton({ roomId }: { roomId: string }): ReactNode {
 
 function AddTeam({ roomId, close }: { roomId: string; close(): void }): ReactNode {
   const client = useClient();
-  const [ownTeam] = useMe().teams;
   async function add(field: FieldReader): Promise<void> {
     const only = field("agents") === "on" ? undefined : "person";
     const { added, skipped } = await client.call("room.addTeam", { roomId, team: field("team"), only });
@@ -36,8 +35,8 @@ function AddTeam({ roomId, close }: { roomId: string; close(): void }): ReactNod
           <Select
             label="Team"
             name="team"
-            defaultValue={ownTeam}
-            options={Object.fromEntries(teams.map(({ name }) => [name, name]))}
+            required
+            options={{ "": "Choose…", ...Object.fromEntries(teams.map(({ name }) => [name, name])) }}
             hint="Those who are in it now become members, and can read the room's whole history."
           />
           <Checkbox label="Add its agents too" name="agents" defaultChecked />
