@@ -40,7 +40,7 @@ test("whoever began a direct room is not its owner, and is offered nothing over 
 
   await page.goto("/memories");
   await button(page, "Retention").click();
-  await expect(page.getByRole("list", { name: "Namespaces" })).toContainText("1 kept for ever");
+  await expect(page.getByRole("list", { name: "Namespaces" })).toContainText("1 Memory, kept for ever");
   await expect(page.getByRole("button", { name: "Set the retention" })).toHaveCount(0);
 });
 

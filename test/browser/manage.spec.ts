@@ -81,8 +81,8 @@ test("an admin makes a team, invites a person to it, moves and deactivates peopl
   expect(await invitation()).toMatchObject({ invitation: { teams: ["Sales"], admin: false } });
   await expectAccessible(page);
   await click(page, "Done");
-  await page.getByRole("listitem").filter({ hasText: "A person for Sales" }).getByRole("button").click();
-  await expect(page.getByText("A person for Sales")).toBeHidden();
+  await page.getByRole("listitem").filter({ hasText: "A new person in team Sales" }).getByRole("button").click();
+  await expect(page.getByText("A new person in team Sales")).toBeHidden();
   await expect(invitation()).rejects.toThrow();
 
   await click(page, "Options for @bo");

@@ -111,17 +111,17 @@ test("a person sets the retention of the namespaces that are theirs to set", asy
   }
 
   await page.getByRole("button", { name: "Retention" }).click();
-  await expect(row("Workspace")).toContainText("1 kept for ever");
+  await expect(row("Workspace")).toContainText("1 Memory, kept for ever");
   await expect(row("Workspace").getByRole("button")).toHaveCount(0);
   await expectAccessible(page);
   await keepFor("7");
   expect(await expiry()).toBeNull();
   await page.getByRole("button", { name: "Erase older Memories" }).click();
-  await expect(row("Launch / scratch")).toContainText("1 kept for 7 days");
+  await expect(row("Launch / scratch")).toContainText("1 Memory, kept for 7 days");
   expect(Date.parse((await expiry()) as string) - Date.parse(memory.updatedAt)).toBe(7 * DAY_MS);
 
   await keepFor("");
-  await expect(row("Launch / scratch")).toContainText("1 kept for ever");
+  await expect(row("Launch / scratch")).toContainText("1 Memory, kept for ever");
 });
 
 test("an attempt shows what its agent was given, but not the agent's private Memories", async ({ site, visit }) => {

@@ -40,7 +40,7 @@ export function Actions(): ReactNode {
   };
   const complete = (): void => {
     const hint =
-      "Whoever handed this off gets it. If an agent transferred the work to you, whoever asked that agent does.";
+      "This is sent to whoever handed the work off. If an agent transferred it, this answers whoever asked that agent.";
     openFormDialog(
       { title: "Complete this handoff", submit: "Complete" },
       <TextArea label="Outcome" name="reply" hint={hint} />,

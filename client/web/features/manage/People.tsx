@@ -116,7 +116,9 @@ function Invited({ invitation }: { invitation: Invitation }): ReactNode {
       <Link2 className="muted" />
       <div className="grow">
         <div>
-          {handle ? `A new password for @${handle}` : `${admin ? "An admin" : "A person"} for ${teams.join(", ")}`}
+          {handle
+            ? `A new password for @${handle}`
+            : `A new ${admin ? "admin" : "person"} in ${teams.length === 1 ? "team" : "teams"} ${teams.join(", ")}`}
         </div>
         <div className="hint">
           {createdBy && `From @${createdBy} · `}

@@ -82,7 +82,7 @@ function Namespace({ memories, ttlMs, ...place }: MemoryNamespace): ReactNode {
       <div className="grow">
         <div className="truncate">{name}</div>
         <div className="hint">
-          {memories.toLocaleString()} kept {ttlMs === null ? "for ever" : `for ${describeTtl(ttlMs)}`}
+          {plural(memories, "Memory", "Memories")}, kept {ttlMs === null ? "for ever" : `for ${describeTtl(ttlMs)}`}
         </div>
       </div>
       {mayChange && <IconButton label={`Set the retention of ${name}`} icon={Timer} onClick={change} />}

@@ -116,7 +116,7 @@ function JoinForm({
               <TextField
                 label="Handle"
                 name="handle"
-                hint="What others type after @ to reach you: letters, digits, - and _."
+                hint="Others type it after @ to reach you. Use letters, digits, hyphens and underscores."
                 autoComplete="username"
                 autoCapitalize="none"
                 required
