@@ -101,3 +101,18 @@ test("what a repository inside the folder ignores is left out too, and one that 
   expect(revision.files.map(({ name }) => name)).toEqual(["project/api/.gitignore"]);
   expect(withoutGit).toMatchObject(Array(2).fill({ code: 2, stderr: expect.stringMatching(/Cannot add .*git/) }));
 }, 60_000);
+
+test("--remove leaves a file out of the next revision, and a name that is no file's is refused", async () => {
+  const { world, ana, roomId } = await openRoom(["scout"], { kind: "task", objective: "Ship it" });
+  const files = ["app/keep.txt", "app/drop.txt"].map((name) => ({ name, text: name }));
+  const offer = { roomId, title: "App", to: "ana", record: { objective: "Ship it", nextAction: "Run it" } };
+  const { handoff, revision } = await ana.call("handoff.create", { ...offer, files });
+  const env = { ROOMCALL_URL: world.url, ROOMCALL_TOKEN: ana.token };
+  const remove = (name: string) =>
+    roomcall(["handoff", "continue", handoff.id, "--after", revision.id, "--remove", name], { env }).ended;
+
+  expect(await remove("drop.txt")).toMatchObject({ stdout: "", stderr: expect.stringContaining("drop.txt") });
+  expect((await remove("app/drop.txt")).stdout).toContain("revision 2");
+  const latest = await ana.call("handoff.get", { handoffId: handoff.id });
+  expect(latest.revision.files).toMatchObject([{ name: "app/keep.txt" }]);
+});

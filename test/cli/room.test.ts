@@ -15,3 +15,13 @@ test("an admin lists rooms, renames a team and assigns an owner, who adds the te
   expect((await run(["room", "delete", "Lab", "--yes"])).stdout).toBe("Deleted Lab.\n");
   expect((await ana.call("room.list")).rooms).toEqual([]);
 });
+
+test("a task's owner passes it on without owning its room, and cannot take it back", async () => {
+  const { admin, ana, run } = await openShell();
+  const task = { kind: "task", name: "Ship", objective: "Ship it", members: ["ana", "scout"], owner: "ana" };
+  const { room } = await admin.call("room.create", task);
+
+  expect((await run(["room", "pass-task", "ship", "@scout"])).stdout).toBe("@scout owns the task Ship.\n");
+  expect(await run(["room", "pass-task", "ship", "ana"])).toMatchObject({ stderr: expect.stringContaining("owner") });
+  expect((await ana.call("room.get", { roomId: room.id })).room.owner).toBe("scout");
+});
