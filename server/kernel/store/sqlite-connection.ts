@@ -41,7 +41,7 @@ function toSqlite(sql: string): string {
   return sql
     .replace(/ FOR (UPDATE|SHARE)\b/g, "")
     .replace(/= ANY\((\$\d+)\)/g, "IN (SELECT value FROM json_each($1))")
-    .replace(/unnest\((\$\d+)::text\[\]\) AS value/g, "json_each($1)")
+    .replace(/unnest\((?:\(SELECT )?(\$\d+)::text\[\]\)+ AS value/g, "json_each($1)")
     .replace(/\$(\d+)/g, "?$1");
 }
 

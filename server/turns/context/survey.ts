@@ -21,14 +21,17 @@ const SURVEY = `SELECT seen_seq, resets.seq AS reset_seq, resets.created_at AS r
     CASE WHEN resets.seq IS NULL THEN 0 WHEN ${isToldSql("resets")} THEN 0 ELSE 1 END AS fresh,
     (SELECT 1 FROM messages WHERE room_id = $1 AND seq < $3 AND seq > lane.seen_seq
        AND deleted_at IS NULL AND COALESCE(author, '') <> $2 LIMIT 1) AS missed,
-    CASE WHEN NOT EXISTS (SELECT 1 FROM messages WHERE room_id = $1 AND seq > $3) THEN 0
-      WHEN EXISTS (${laterSql("ASC", LATER_WINDOW)}) THEN 1
-      WHEN EXISTS (${laterSql("DESC", LATER_WINDOW)}) THEN 1 ELSE 0 END AS later,
+    (SELECT seq FROM messages WHERE room_id = $1 ORDER BY seq DESC LIMIT 1) AS last_seq,
     (SELECT 1 FROM changed_messages WHERE agent = $2 AND room_id = $1 LIMIT 1) AS changes
   FROM (SELECT COALESCE((SELECT seen_seq FROM lanes WHERE agent = $2 AND room_id = $1), 0) AS seen_seq) AS lane
   LEFT JOIN resets ON resets.agent = $2 AND resets.room_id = $1`;
 
-interface SurveyRow extends Record<"seenSeq" | "resetAt" | "fresh" | "later", number> {
+// As a part of the survey, this would make Postgres plan the whole again for every turn.
+const HAS_LATER = `SELECT 1 AS found
+  WHERE EXISTS (${laterSql("ASC", LATER_WINDOW)}) OR EXISTS (${laterSql("DESC", LATER_WINDOW)})`;
+
+interface SurveyRow extends Record<"seenSeq" | "resetAt" | "fresh", number> {
+  lastSeq: number | null;
   resetSeq: number | null;
   missed: 1 | null;
   changes: 1 | null;
@@ -41,7 +44,7 @@ export async function surveyLane(db: Reader, { roomId, agent, seq }: StoredDeliv
     reset: row.resetSeq === null ? undefined : { seq: row.resetSeq, createdAt: row.resetAt },
     fresh: row.fresh === 1,
     hasMissed: row.missed === 1,
-    hasLater: row.later === 1,
+    hasLater: (row.lastSeq ?? 0) > seq && (await db.get(HAS_LATER, roomId, agent, seq)) !== undefined,
     hasChanges: row.changes === 1,
   };
 }

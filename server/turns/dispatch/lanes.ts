@@ -32,8 +32,9 @@ function nextRoom(agent: string, after: string): string {
 }
 
 // It steps from room to room in the index and looks at the head of each lane, so a lane's length costs nothing.
+// The inner SELECT hides the number of agents from Postgres, which would otherwise plan this again at every call.
 const READY_LANES = `WITH RECURSIVE lane (agent, room_id) AS (
-    SELECT value, ${nextRoom("value", "''")} FROM unnest($1::text[]) AS value
+    SELECT value, ${nextRoom("value", "''")} FROM unnest((SELECT $1::text[])) AS value
     UNION ALL SELECT agent, ${nextRoom("lane.agent", "lane.room_id")} FROM lane WHERE room_id IS NOT NULL),
   head AS MATERIALIZED (
     SELECT agent, room_id, (SELECT d.id FROM deliveries AS d
