@@ -55,7 +55,8 @@ export const backlog: Scenario<RoomcallDeployment> = {
       const before = await deployment.admin.call("recall.status");
       const p99 = await p99Until(sleep(durationMs), trip);
       const after = await deployment.admin.call("recall.status");
-      if (after.pending === 0 || after.embedded === before.embedded) throw new Error("No backlog was being embedded.");
+      const isFinished = after.pending === 0 && !after.counting;
+      if (isFinished || after.embedded === before.embedded) throw new Error("No backlog was being embedded.");
       return { "p99, ms": p99, "texts embedded a second": ((after.embedded - before.embedded) / durationMs) * 1000 };
     };
   },
