@@ -1,6 +1,6 @@
 import { availableParallelism, cpus, platform, tmpdir, totalmem } from "node:os";
 import type { Measured } from "./run.ts";
-import { pairedRatios, spreadOf } from "./statistics.ts";
+import { pairedRatios, series, spreadOf } from "./statistics.ts";
 
 const number = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 
@@ -27,14 +27,17 @@ export function markdownTable([head = [], ...body]: string[][]): string {
 export function formatResults(results: Measured[]): string {
   const [subject] = results;
   if (!subject) return "None of this scenario's systems ran.";
-  const series = ({ rounds }: Measured, label: string): number[] => rounds.map((round) => round[label] ?? Number.NaN);
-  const labels = Object.keys(subject.rounds[0] ?? {}).filter((label) => series(subject, label).every(Number.isFinite));
+  const labels = Object.keys(subject.rounds[0] ?? {}).filter((label) =>
+    series(subject.rounds, label).every(Number.isFinite),
+  );
   const rows = labels.flatMap((label) =>
     results.map((result) => [
       result === subject ? label : "",
       result.system,
-      describeSpread(series(result, label)),
-      result === subject ? "" : describeSpread(pairedRatios(series(subject, label), series(result, label))),
+      describeSpread(series(result.rounds, label)),
+      result === subject
+        ? ""
+        : describeSpread(pairedRatios(series(subject.rounds, label), series(result.rounds, label))),
     ]),
   );
   return markdownTable([["Figure", "System", "Median (range)", `${subject.system} ÷ this`], ...rows]);

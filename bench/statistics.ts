@@ -1,3 +1,5 @@
+import type { Figures } from "./scenario.ts";
+
 interface Spread {
   median: number;
   least: number;
@@ -20,4 +22,9 @@ export function spreadOf(values: number[]): Spread {
 /** Ratios are taken round by round, so that a slow spell of the machine weighs on both sides. */
 export function pairedRatios(values: number[], others: number[]): number[] {
   return values.map((value, round) => value / (others[round] ?? Number.NaN));
+}
+
+/** One figure of each round. */
+export function series(rounds: Figures[], label: string): number[] {
+  return rounds.map((round) => round[label] ?? Number.NaN);
 }

@@ -2,7 +2,7 @@ import type { Client } from "../../client/sdk/index.ts";
 import { inParallel, messageText, numbered, repeatFor } from "../load.ts";
 import { proseFrom } from "../prose.ts";
 import { type Figures, type Scenario, type Size, scaled } from "../scenario.ts";
-import { pairedRatios, spreadOf } from "../statistics.ts";
+import { pairedRatios, series, spreadOf } from "../statistics.ts";
 import { type RoomcallDeployment, startRoomcall } from "../systems/roomcall.ts";
 import type { System } from "../systems/system.ts";
 import { cpuMs } from "../usage.ts";
@@ -85,9 +85,8 @@ export const growth: Scenario<Grown> = {
   },
   findMisses(systems) {
     const [large = [], usual = []] = systems;
-    const valuesOf = (rounds: Figures[], label: string): number[] => rounds.map((round) => round[label] ?? Number.NaN);
     const growthOf = (label: string): number =>
-      spreadOf(pairedRatios(valuesOf(large, label), valuesOf(usual, label))).median;
+      spreadOf(pairedRatios(series(large, label), series(usual, label))).median;
     return Object.keys(large[0] ?? {}).flatMap((label) => {
       const [cpu, result] = [growthOf(label), growthOf(label.replace("CPU ms", "bytes"))];
       const isMiss = cpu > TOLERANCE * Math.max(1, result);
