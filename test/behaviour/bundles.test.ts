@@ -6,6 +6,7 @@ import addFormats from "ajv-formats";
 import { unzipSync, zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
 import { exportHandoff, importHandoff } from "../../client/sdk/index.ts";
+import { toPortableRecord } from "../../server/features/handoffs/bundle/format.ts";
 import { openBundle } from "../../server/features/handoffs/bundle/open.ts";
 import { HANDOFFS_PATH, MAX_BUNDLE_BYTES } from "../../shared/handoff-files.ts";
 import { MIB } from "../../shared/limits.ts";
@@ -134,6 +135,25 @@ test("a bundle with a part that is too large to parse is refused with the limit,
   expect(await refusal(importHandoff(ana, padded))).toMatch(/^too_large.*annotations.*24 MiB/);
   expect((await ana.call("handoff.list")).handoffs).toHaveLength(1);
   expect(await query(world.settings, "SELECT id FROM uploads")).toEqual([]);
+});
+
+test("an admin imports and exports a bundle whose annotations are too large for anyone else", async () => {
+  const { world, ana, bundle } = await exportSample();
+  const long = "word ".repeat(50_000);
+  const large = signAgain(bundle, (files) => {
+    const [first] = JSON.parse(text(files["annotations.json"]));
+    const resolved = Array.from({ length: 101 }, (_, n) => ({ ...first, id: `ann_${n}`, text: long, resolvedIn: 2 }));
+    const record = { ...JSON.parse(text(files["record.json"])), openReview: [] };
+    files["annotations.json"] = Buffer.from(JSON.stringify(resolved));
+    files["record.json"] = Buffer.from(JSON.stringify(toPortableRecord(record, resolved)));
+  });
+  expect(await refusal(importHandoff(ana, large))).toMatch(/^too_large.*only an admin/);
+
+  const handoffId = (await importHandoff(world.admin, large)).handoff.id;
+  const { annotations } = await openBundle(await exportHandoff(world.admin, handoffId));
+  expect(annotations.filter((annotation) => annotation.text === long)).toHaveLength(101);
+  await world.admin.call("handoff.grant", { handoffId, handle: "ana", access: "read" });
+  expect(await refusal(exportHandoff(ana, handoffId))).toMatch(/^too_large.*only an admin/);
 });
 
 test("a damaged, oversized or path-escaping bundle is refused whole", async () => {

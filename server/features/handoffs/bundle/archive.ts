@@ -1,18 +1,17 @@
 import { createHash } from "node:crypto";
 import { Zip, ZipPassThrough } from "fflate";
 import { messageOf, RoomcallError } from "../../../../shared/errors.ts";
-import { isSafePath, MAX_BUNDLE_BYTES, SEAL, SEAL_BYTES } from "../../../../shared/handoff-files.ts";
-import { describeBytes } from "../../../../shared/limits.ts";
+import { isSafePath, SEAL, SEAL_BYTES } from "../../../../shared/handoff-files.ts";
 import { yieldSlice } from "../../../kernel/store/pace.ts";
 import { isSignedBy, signedPayload } from "../hash-tree.ts";
 import type { Signer } from "../signer.ts";
+import { assertBundleFits } from "./limits.ts";
 import { type Bytes, hashOf, sliceOf } from "./pieces.ts";
 import { listZip } from "./zip-directory.ts";
 
 // HAND-5. The manifest covers the files in a zip but not the zip's own structure, so the zip's comment holds a seal: a
 // signature of all the bytes before it. Nothing is compressed, so a bundle cannot unpack to more than its own size.
 
-const MAX_ENTRIES = 50_000;
 const ENTRIES_AT_A_TIME = 100;
 
 /** Gives a file its run bit when the bundle is simply unzipped. An import reads that from the signed revision. */
@@ -22,13 +21,6 @@ export type Entries = Map<string, Bytes>;
 
 export function damaged(why: string): RoomcallError {
   return new RoomcallError("invalid", `The bundle is damaged, or was changed after it was signed: ${why}`);
-}
-
-export function assertBundleFits(bytes: number, entries = 0): void {
-  if (bytes > MAX_BUNDLE_BYTES)
-    throw new RoomcallError("too_large", `The bundle is over the limit of ${describeBytes(MAX_BUNDLE_BYTES)}.`);
-  if (entries > MAX_ENTRIES)
-    throw new RoomcallError("too_large", `The bundle is over the limit of ${MAX_ENTRIES} files.`);
 }
 
 export async function isZip(bytes: Bytes): Promise<boolean> {

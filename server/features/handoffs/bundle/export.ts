@@ -16,9 +16,10 @@ import type { ReadCall } from "../read.ts";
 import { presentRevision, readRevision } from "../revisions.ts";
 import { loadSigner, type Signer } from "../signer.ts";
 import { checkStoredHashTree, readAllRevisions } from "../verify.ts";
-import { assertBundleFits, Packer } from "./archive.ts";
+import { Packer } from "./archive.ts";
 import { FORMAT, type Manifest, PATHS, toPortableRecord, VERSION } from "./format.ts";
-import { assertPartFits, inMemory, inPieces, PIECE_BYTES } from "./pieces.ts";
+import { assertBundleFits, assertPartFits } from "./limits.ts";
+import { inMemory, inPieces, PIECE_BYTES } from "./pieces.ts";
 
 const MAX_AUDIT_ENTRIES = 10_000;
 const ITEMS_AT_A_TIME = 100;
@@ -40,7 +41,6 @@ function json(value: unknown): Buffer {
 }
 
 function textFile(path: string, text: Buffer): BundledFile {
-  assertPartFits(text.length);
   return { path, size: text.length, pieces: () => inPieces(inMemory(text)) };
 }
 
@@ -54,7 +54,7 @@ export async function exportBundle(call: ReadCall, handoffId: string): Promise<A
     const { handoff } = await readHandoffAs(db, caller, handoffId);
     // A bundle has every item, including those that a turn may not see (ACC-6).
     if (caller.reach) throw closedToModels("export a handoff");
-    assertPartFits((await db.get<{ bytes: number }>(ANNOTATION_BYTES, handoffId))?.bytes ?? 0);
+    assertPartFits((await db.get<{ bytes: number }>(ANNOTATION_BYTES, handoffId))?.bytes ?? 0, caller);
     return {
       handoff,
       revisions: await readAllRevisions(db, handoffId),
@@ -81,7 +81,7 @@ export async function exportBundle(call: ReadCall, handoffId: string): Promise<A
     ...head.files.map((file) => ({ file, path: `files/${file.name}` })),
     ...Array.from(files.values(), (file) => ({ file, path: `replaced/${file.sha256}` })),
   ];
-  const bundled: BundledFile[] = [
+  const parts = [
     textFile(PATHS.brief, Buffer.from(writeBrief(handoff.title, head, stillOpen))),
     textFile(PATHS.record, json(toPortableRecord(head.record, annotations))),
     textFile(
@@ -90,6 +90,10 @@ export async function exportBundle(call: ReadCall, handoffId: string): Promise<A
     ),
     textFile(PATHS.annotations, json(annotations)),
     textFile(PATHS.audit, json(trail.reverse())),
+  ];
+  for (const { size } of parts) assertPartFits(size, caller);
+  const bundled: BundledFile[] = [
+    ...parts,
     {
       path: PATHS.items,
       size: itemBytes,

@@ -34,7 +34,7 @@ type Imported = Promise<Output<"handoff.create">>;
  * passes its checks.
  */
 export function importHandoff({ node, caller, writeOnce }: StreamCall, source: ByteSource, signer?: string): Imported {
-  return withSpool(node.store, source, async (bytes, sha256) => {
+  return withSpool(node.store, caller, source, async (bytes, sha256) => {
     const importer: Importer = { node, caller, write: (work) => writeOnce({ sha256 }, work) };
     if (await isZip(bytes)) return importBundle(importer, await openBundle(bytes, signer));
     if (signer !== undefined)

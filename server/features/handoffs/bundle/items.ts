@@ -2,7 +2,8 @@ import { RoomcallError } from "../../../../shared/errors.ts";
 import { yieldSlice } from "../../../kernel/store/pace.ts";
 import { type FindItems, type Item, keyOfRef, refOf } from "../hash-tree.ts";
 import { BundledItem, PATHS, parseFile } from "./format.ts";
-import { assertPartFits, type Bytes, inPieces } from "./pieces.ts";
+import { assertPageFits } from "./limits.ts";
+import { type Bytes, inPieces } from "./pieces.ts";
 
 const LINES_AT_A_TIME = 200;
 /** More than real items can come to in the largest bundle. */
@@ -36,7 +37,7 @@ export async function indexItems(lines: Bytes): Promise<BundledItems> {
       for (const line of refs.map((ref) => lineByKey.get(keyOfRef(ref)))) {
         const [start, end] = line === undefined ? [0, 0] : rangeOf(line);
         bytes += end - start;
-        assertPartFits(bytes);
+        assertPageFits(bytes);
         items.push(line === undefined ? undefined : await readLine(line));
       }
       return items;
