@@ -120,6 +120,17 @@ test("recovery gives a locked-out admin a new password, and ends the old one's s
   await expect(recoverAdmin(world.settings, "bo")).rejects.toThrow("@ana");
 });
 
+test("an admin's new password link withdraws that person's earlier one, and nobody else's", async () => {
+  const world = await startWorld();
+  await Promise.all([world.person("ana"), world.person("bo")]);
+  const linkFor = async (handle) => (await world.admin.call("invitation.create", { handle })).url;
+  const [astray, bos, second] = [await linkFor("ana"), await linkFor("bo"), await linkFor("ana")];
+
+  expect(await codeOf(accept(world, astray))).toBe("not_found");
+  expect((await accept(world, second)).actor.handle).toBe("ana");
+  expect((await accept(world, bos)).actor.handle).toBe("bo");
+});
+
 test("a password that is replaced while it is being checked changes nothing", async () => {
   const world = await startWorld();
   await world.admin.call("password.change", { current: "", password });

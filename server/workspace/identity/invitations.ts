@@ -64,6 +64,8 @@ export function createInvitation(
     const teams = person?.teams ?? (await lockTeamNames(tx, input.teams ?? caller.teams.slice(0, 1)));
     const admin = person?.admin ?? input.admin;
     const fields = { handle: person?.handle ?? null, teams, admin, createdBy: caller.handle, email: input.email };
+    // An admin makes another link when the first has gone astray.
+    if (person) dropResetLinks(tx, person.handle);
     announceChange(tx, "invitations", { admins: true });
     return issueInvitation(tx, node.url, fields);
   });

@@ -30,7 +30,9 @@ export function People(): ReactNode {
     if (input.email && !mailError) return toast(`Mailed to ${input.email}`);
     const choice = hasProvider ? "how to sign in" : "a new password";
     const purpose = input.handle ? `lets @${input.handle} choose ${choice}` : "lets one person join";
-    const ending = input.handle ? " Using it ends the sessions and tokens that their old password bought." : "";
+    const ending = input.handle
+      ? " It replaces any earlier link, and using it ends the sessions and tokens that their old password bought."
+      : "";
     showSecret(
       "Send this link",
       `${mailError ? `${mailError} ` : ""}It ${purpose}, once, within a week.${ending} It is not shown again.`,
