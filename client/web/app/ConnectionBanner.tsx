@@ -25,7 +25,7 @@ export function ConnectionBanner(): ReactNode {
 
   if (!offline) return null;
   return (
-    <div className="connection-banner">
+    <div className="page-banner">
       <Notice tone="attention" icon={WifiOff}>
         <strong>Offline.</strong> Reconnecting… Keep writing: what you send goes out when the connection is back.
       </Notice>

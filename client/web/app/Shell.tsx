@@ -4,17 +4,20 @@ import { type ReactNode, useEffect } from "react";
 import { Link, Route, Switch, useLocation } from "wouter";
 import { drawerOpen } from "../components/page/drawer.ts";
 import { Page } from "../components/page/Page.tsx";
+import { useDraft } from "../state/workspace/drafts.ts";
 import { useClient } from "../state/workspace/workspace.ts";
 import { ownedBy } from "../store/saved.ts";
 import { useStore } from "../store/store.ts";
 import { closeDialog } from "../ui/Dialog.tsx";
 import { FormDrafts } from "../ui/EditForm.tsx";
 import { ErrorBoundary } from "../ui/ErrorBoundary.tsx";
+import { type InterruptedForm, InterruptedFormContext } from "../ui/InterruptedForm.tsx";
 import { useOverlay } from "../ui/overlays.ts";
 import { Slot } from "../ui/Slot.tsx";
 import { EmptyState } from "../ui/states.tsx";
 import { ConnectionBanner } from "./ConnectionBanner.tsx";
 import { globalComponents } from "./global-components.ts";
+import { InterruptedFormBanner } from "./InterruptedFormBanner.tsx";
 import { routes } from "./routes.ts";
 import { Sidebar } from "./Sidebar.tsx";
 
@@ -22,6 +25,7 @@ export function Shell(): ReactNode {
   const [path] = useLocation();
   const drawer = useStore(drawerOpen);
   const formDrafts = ownedBy(useClient().actor.handle, `form:${path}:`);
+  const [, interrupted] = useDraft<InterruptedForm>("interrupted-form");
   useOverlay(drawer, () => {
     drawerOpen.set(false);
     return true;
@@ -44,6 +48,7 @@ export function Shell(): ReactNode {
       <button type="button" className="scrim" aria-label="Close the sidebar" onClick={() => drawerOpen.set(false)} />
       <main className="main" tabIndex={-1}>
         <ConnectionBanner />
+        <InterruptedFormBanner draft={interrupted} />
         <ErrorBoundary key={path}>
           <FormDrafts value={formDrafts}>
             <Switch>
@@ -57,7 +62,9 @@ export function Shell(): ReactNode {
           </FormDrafts>
         </ErrorBoundary>
       </main>
-      <Slot of={globalComponents} props={{}} />
+      <InterruptedFormContext value={interrupted}>
+        <Slot of={globalComponents} props={{}} />
+      </InterruptedFormContext>
     </div>
   );
 }

@@ -1,10 +1,11 @@
 import { X } from "lucide-react";
-import { type ReactNode, useEffect, useId, useLayoutEffect, useRef, useState } from "react";
+import { type ReactNode, useContext, useEffect, useId, useLayoutEffect, useRef, useState } from "react";
 import { Store, useStore } from "../store/store.ts";
 import { Button, IconButton } from "./Button.tsx";
 import { FormDrafts } from "./EditForm.tsx";
 import { ErrorBoundary } from "./ErrorBoundary.tsx";
 import { Form } from "./Form.tsx";
+import { InterruptedFormContext, OfferToRefill } from "./InterruptedForm.tsx";
 import { Notice } from "./Notice.tsx";
 import { overlays, useOverlay } from "./overlays.ts";
 import { holdsTyped, typingListeners } from "./typed.ts";
@@ -25,6 +26,7 @@ function lossOf(dialog: HTMLElement | null): keyof typeof QUESTIONS | undefined 
 function Dialog({ title, onClose, children }: { title: string; onClose(): void; children: ReactNode }): ReactNode {
   const ref = useRef<HTMLDialogElement>(null);
   const titleId = useId();
+  const interrupted = useContext(InterruptedFormContext);
   const [asking, setAsking] = useState<{ loss: keyof typeof QUESTIONS; focused: HTMLElement }>();
 
   function dismiss(): boolean {
@@ -73,6 +75,7 @@ function Dialog({ title, onClose, children }: { title: string; onClose(): void; 
           <IconButton label="Close" icon={X} compact onClick={dismiss} />
         </div>
         {asking && <DiscardQuestion {...QUESTIONS[asking.loss]} onKeep={keepOpen} onDiscard={onClose} />}
+        {interrupted && <OfferToRefill draft={interrupted} title={title} dialog={ref} />}
         <ErrorBoundary>
           <FormDrafts value={undefined}>{children}</FormDrafts>
         </ErrorBoundary>

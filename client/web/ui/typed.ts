@@ -1,7 +1,7 @@
-// Tells whether the forms inside an element hold anything that a person entered and has not saved.
+// Tells what a person has entered in the forms inside an element, and has not saved.
 import type { SyntheticEvent } from "react";
 
-type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
+export type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
 const FIELDS = "form :is(input, textarea, select)";
 const before = new WeakMap<Field, string>();
@@ -17,16 +17,23 @@ export const typingListeners = {
   },
 };
 
+export function fieldsIn(element: Element): Field[] {
+  return [...element.querySelectorAll<Field>(FIELDS)];
+}
+
+export function changedFieldsIn(element: Element): Field[] {
+  return fieldsIn(element).filter((field) => edited.has(field) && contentOf(field) !== before.get(field));
+}
+
 /** A form marks with `data-entered` what it holds outside its fields, such as a list of chosen people. */
 export function holdsTyped(element: HTMLElement | null): boolean {
   if (!element) return false;
-  const differs = (field: Field): boolean => edited.has(field) && contentOf(field) !== before.get(field);
-  return [...element.querySelectorAll<Field>(FIELDS)].some(differs) || element.querySelector("[data-entered]") !== null;
+  return changedFieldsIn(element).length > 0 || element.querySelector("[data-entered]") !== null;
 }
 
 /** For a form that stays on screen after it was saved. */
 export function forgetTyped(form: HTMLFormElement): void {
-  for (const field of form.querySelectorAll<Field>(FIELDS)) {
+  for (const field of fieldsIn(form)) {
     edited.delete(field);
     before.set(field, contentOf(field));
   }
