@@ -12,7 +12,7 @@ const common = {
 const PROGRAM_TESTS = [
   "test/docs/{fragments,programs,shell,tutorial}.test.ts",
   "test/cli/{attach,automations,call,demo,export,handoff,memory,room,send,serve,steer,tail}.test.ts",
-  "test/behaviour/{alert-story,process,small-heap,transfer-crashes,unsigned-records}.test.ts",
+  "test/behaviour/{alert-story,dense-bundles,process,small-heap,transfer-crashes,unsigned-records}.test.ts",
   "test/store/{full-disk,sync}.test.ts",
   "test/runner/{acp,acp-conversation,command,examples,exec,worktrees}.test.ts",
   "test/integrations/{examples,one-task,python}.test.ts",

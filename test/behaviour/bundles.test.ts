@@ -142,18 +142,20 @@ test("an admin imports and exports a bundle whose annotations are too large for 
   const long = "word ".repeat(50_000);
   const large = signAgain(bundle, (files) => {
     const [first] = JSON.parse(text(files["annotations.json"]));
-    const resolved = Array.from({ length: 101 }, (_, n) => ({ ...first, id: `ann_${n}`, text: long, resolvedIn: 2 }));
+    const texts = [...Array(101).fill(long), ...Array(500).fill("Short")];
+    const resolved = texts.map((text, n) => ({ ...first, id: `ann_${n}`, text, resolvedIn: 2 }));
     const record = { ...JSON.parse(text(files["record.json"])), openReview: [] };
     files["annotations.json"] = Buffer.from(JSON.stringify(resolved));
     files["record.json"] = Buffer.from(JSON.stringify(toPortableRecord(record, resolved)));
   });
-  expect(await refusal(importHandoff(ana, large))).toMatch(/^too_large.*only an admin/);
+  expect(await refusal(importHandoff(ana, large))).toMatch(/^too_large.*Only an admin/);
 
   const handoffId = (await importHandoff(world.admin, large)).handoff.id;
   const { annotations } = await openBundle(await exportHandoff(world.admin, handoffId));
+  expect(annotations).toHaveLength(601);
   expect(annotations.filter((annotation) => annotation.text === long)).toHaveLength(101);
   await world.admin.call("handoff.grant", { handoffId, handle: "ana", access: "read" });
-  expect(await refusal(exportHandoff(ana, handoffId))).toMatch(/^too_large.*only an admin/);
+  expect(await refusal(exportHandoff(ana, handoffId))).toMatch(/^too_large.*Only an admin/);
 });
 
 test("a damaged, oversized or path-escaping bundle is refused whole", async () => {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { HandoffFile, Snapshot, SnapshotPage, SnapshotPart, type Verdict } from "../../../shared/entities/handoff.ts";
 import { HandoffRecord } from "../../../shared/entities/handoff-record.ts";
 import { isSafePath } from "../../../shared/handoff-files.ts";
-import { parseInput } from "../../../shared/operations/parse.ts";
+import { yieldSlice } from "../../kernel/store/pace.ts";
 import {
   type FindItems,
   fingerprintOf,
@@ -17,6 +17,7 @@ import {
   sha256,
   signedPayload,
 } from "./hash-tree.ts";
+import { parseJson } from "./parse-json.ts";
 
 const MAX_PROBLEMS = 20;
 const ITEMS_AT_A_TIME = 100;
@@ -32,9 +33,9 @@ export interface HashTreeCheck extends Pick<Verdict, "problems" | "signers" | "r
   visited: Set<string>;
 }
 
-function parseJson<Schema extends z.ZodType>(schema: Schema, text: string): z.output<Schema> | undefined {
+function tryParse<Schema extends z.ZodType>(schema: Schema, text: string): z.output<Schema> | undefined {
   try {
-    return parseInput(schema, JSON.parse(text));
+    return parseJson(schema, text);
   } catch {
     return undefined;
   }
@@ -61,6 +62,7 @@ export async function checkHashTree(
     schema: Schema,
     mayBeRedacted = true,
   ): Promise<z.output<Schema>[]> {
+    if (problems.length >= MAX_PROBLEMS) return [];
     const fresh = refs.filter((ref): ref is Ref => ref !== null && !visited.has(keyOfRef(ref)));
     const items = await find(fresh);
     return fresh.flatMap(([id, hash], index) => {
@@ -71,7 +73,7 @@ export async function checkHashTree(
       else if (!item?.content) problems.push(`${id} is missing.`);
       else if (hashItem(item.salt ?? "", item.content) !== hash) problems.push(`${id} does not match its hash.`);
       else {
-        const content = parseJson(schema, item.content);
+        const content = tryParse(schema, item.content);
         if (content !== undefined) return [content];
         problems.push(`${id} is not of the form that its place needs.`);
       }
@@ -82,10 +84,12 @@ export async function checkHashTree(
   if (revisions.length === 0) problems.push("There is no revision.");
   let parentHash: string | null = null;
   for (const [index, { header: text, publicKey, signature }] of revisions.entries()) {
+    if (problems.length >= MAX_PROBLEMS) break;
+    await yieldSlice();
     const name = `Revision ${index + 1}`;
     if (!isSignedBy(publicKey, signature, signedPayload("revision", text)))
       problems.push(`${name} has a wrong signature.`);
-    const header = parseJson(Header, text);
+    const header = tryParse(Header, text);
     if (header?.number !== index + 1 || header.parentHash !== parentHash)
       problems.push(`${name} does not follow from the one before it.`);
     parentHash = sha256(text);

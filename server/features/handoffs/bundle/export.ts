@@ -18,7 +18,7 @@ import { loadSigner, type Signer } from "../signer.ts";
 import { checkStoredHashTree, readAllRevisions } from "../verify.ts";
 import { Packer } from "./archive.ts";
 import { FORMAT, type Manifest, PATHS, toPortableRecord, VERSION } from "./format.ts";
-import { assertBundleFits, assertPartFits } from "./limits.ts";
+import { assertBundleFits, assertPartFits, partLimitOf } from "./limits.ts";
 import { inMemory, inPieces, PIECE_BYTES } from "./pieces.ts";
 
 const MAX_AUDIT_ENTRIES = 10_000;
@@ -50,11 +50,12 @@ function textFile(path: string, text: Buffer): BundledFile {
  */
 export async function exportBundle(call: ReadCall, handoffId: string): Promise<AsyncIterable<Uint8Array>> {
   const { node, caller } = call;
+  const limit = partLimitOf(caller);
   const { handoff, revisions, head, annotations, trail, hiddenIds } = await node.store.read(async (db) => {
     const { handoff } = await readHandoffAs(db, caller, handoffId);
     // A bundle has every item, including those that a turn may not see (ACC-6).
     if (caller.reach) throw closedToModels("export a handoff");
-    assertPartFits((await db.get<{ bytes: number }>(ANNOTATION_BYTES, handoffId))?.bytes ?? 0, caller);
+    assertPartFits((await db.get<{ bytes: number }>(ANNOTATION_BYTES, handoffId))?.bytes ?? 0, limit);
     return {
       handoff,
       revisions: await readAllRevisions(db, handoffId),
@@ -91,7 +92,7 @@ export async function exportBundle(call: ReadCall, handoffId: string): Promise<A
     textFile(PATHS.annotations, json(annotations)),
     textFile(PATHS.audit, json(trail.reverse())),
   ];
-  for (const { size } of parts) assertPartFits(size, caller);
+  for (const { size } of parts) assertPartFits(size, limit);
   const bundled: BundledFile[] = [
     ...parts,
     {

@@ -4,8 +4,8 @@ import type { HandoffRecord, ReviewItem } from "../../../../shared/entities/hand
 import { messageOf } from "../../../../shared/errors.ts";
 import { id, label, text } from "../../../../shared/fields.ts";
 import { describeAnchor } from "../../../../shared/handoff-brief.ts";
-import { parseInput } from "../../../../shared/operations/parse.ts";
 import { sha256Hex } from "../hash-tree.ts";
+import { parseJson } from "../parse-json.ts";
 import { damaged } from "./archive.ts";
 
 // This format is released, and bundles outlive the program that wrote them. A change that old readers cannot handle
@@ -60,7 +60,7 @@ export const Annotations = z.array(
 
 export function parseFile<Schema extends z.ZodType>(path: string, text: string, schema: Schema): z.output<Schema> {
   try {
-    return parseInput(schema, JSON.parse(text));
+    return parseJson(schema, text);
   } catch (error) {
     throw damaged(`${path} cannot be read (${messageOf(error).toWellFormed()}).`);
   }

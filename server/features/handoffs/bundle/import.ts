@@ -4,7 +4,7 @@ import { messageOf, RoomcallError } from "../../../../shared/errors.ts";
 import { newId } from "../../../../shared/ids.ts";
 import { describeBytes, MAX_REQUEST_BYTES } from "../../../../shared/limits.ts";
 import type { Output } from "../../../../shared/operations/index.ts";
-import { parseInput } from "../../../../shared/operations/parse.ts";
+import { assertSmallEnough, parseInput } from "../../../../shared/operations/parse.ts";
 import { type ByteSource, commitUpload, storeStream } from "../../../content/files/contents.ts";
 import type { Call, StreamCall } from "../../../workspace/identity/call.ts";
 import { insertAnnotation } from "../annotations.ts";
@@ -22,6 +22,7 @@ import { inSteps, newItemStore } from "../snapshot.ts";
 import { emptyIndex } from "../snapshot-pages.ts";
 import { STEP_BYTES, STEP_ITEMS } from "../sources.ts";
 import { isZip } from "./archive.ts";
+import { partLimitOf } from "./limits.ts";
 import { type Bundle, openBundle } from "./open.ts";
 import { inPieces } from "./pieces.ts";
 import { withSpool } from "./spool.ts";
@@ -34,12 +35,15 @@ type Imported = Promise<Output<"handoff.create">>;
  * passes its checks.
  */
 export function importHandoff({ node, caller, writeOnce }: StreamCall, source: ByteSource, signer?: string): Imported {
-  return withSpool(node.store, caller, source, async (bytes, sha256) => {
+  const limit = partLimitOf(caller);
+  return withSpool(node.store, limit, source, async (bytes, sha256) => {
     const importer: Importer = { node, caller, write: (work) => writeOnce({ sha256 }, work) };
-    if (await isZip(bytes)) return importBundle(importer, await openBundle(bytes, signer));
+    if (await isZip(bytes)) return importBundle(importer, await openBundle(bytes, signer, limit));
     if (signer !== undefined)
       throw new RoomcallError("forbidden", "The file is not a bundle, so nobody has signed it.");
-    return importRecord(importer, parseInput(RecordInput, readJson(await bytes.read(0, MAX_REQUEST_BYTES + 1))));
+    const record = readJson(await bytes.read(0, MAX_REQUEST_BYTES + 1));
+    assertSmallEnough(record);
+    return importRecord(importer, parseInput(RecordInput, record));
   });
 }
 

@@ -2,7 +2,7 @@ import { RoomcallError } from "../../../../shared/errors.ts";
 import { yieldSlice } from "../../../kernel/store/pace.ts";
 import { type FindItems, type Item, keyOfRef, refOf } from "../hash-tree.ts";
 import { BundledItem, PATHS, parseFile } from "./format.ts";
-import { assertPageFits } from "./limits.ts";
+import { assertFewValues, assertPartFits, type PartLimit } from "./limits.ts";
 import { type Bytes, inPieces } from "./pieces.ts";
 
 const LINES_AT_A_TIME = 200;
@@ -16,7 +16,7 @@ export interface BundledItems {
   each(keys: Set<string>): AsyncGenerator<Item>;
 }
 
-export async function indexItems(lines: Bytes): Promise<BundledItems> {
+export async function indexItems(lines: Bytes, limit: PartLimit): Promise<BundledItems> {
   const starts = await findLineStarts(lines);
   const rangeOf = (line: number): [start: number, end: number] => [
     starts[line] as number,
@@ -24,7 +24,11 @@ export async function indexItems(lines: Bytes): Promise<BundledItems> {
   ];
   async function readLine(line: number): Promise<Item> {
     if (line % LINES_AT_A_TIME === 0) await yieldSlice();
-    return parseFile(PATHS.items, (await lines.read(...rangeOf(line))).toString(), BundledItem);
+    const text = (await lines.read(...rangeOf(line))).toString();
+    assertFewValues(text, limit);
+    const item = parseFile(PATHS.items, text, BundledItem);
+    assertFewValues(item.content ?? "", limit);
+    return item;
   }
   const lineByKey = new Map<string, number>();
   for (const line of starts.keys()) lineByKey.set(keyOfRef(refOf(await readLine(line))), line);
@@ -37,7 +41,7 @@ export async function indexItems(lines: Bytes): Promise<BundledItems> {
       for (const line of refs.map((ref) => lineByKey.get(keyOfRef(ref)))) {
         const [start, end] = line === undefined ? [0, 0] : rangeOf(line);
         bytes += end - start;
-        assertPageFits(bytes);
+        assertPartFits(bytes, limit);
         items.push(line === undefined ? undefined : await readLine(line));
       }
       return items;

@@ -18,6 +18,7 @@ import { blankRecord } from "../record.ts";
 import { damaged, type Entries, unpack } from "./archive.ts";
 import { Annotations, FORMAT, Manifest, PATHS, parseFile, Revisions, toPortableRecord, VERSION } from "./format.ts";
 import { indexItems } from "./items.ts";
+import { assertFewValues, assertPartFits, LARGEST_PART, type PartLimit } from "./limits.ts";
 import { type Bytes, hashOf, inMemory } from "./pieces.ts";
 
 /** A bundle that has passed every check. */
@@ -38,17 +39,18 @@ export interface Bundle {
 }
 
 /** HAND-5: checks a bundle with no server. With `pinned`, it must have been exported under that fingerprint. */
-export async function openBundle(bytes: Uint8Array | Bytes, pinned?: string): Promise<Bundle> {
+export async function openBundle(bytes: Uint8Array | Bytes, pinned?: string, limit = LARGEST_PART): Promise<Bundle> {
   const { entries, publicKey } = await unpack(bytes instanceof Uint8Array ? inMemory(bytes) : bytes);
   const signer = fingerprintOf(publicKey);
   if (pinned !== undefined && pinned.replace(/[\s:]/g, "").toLowerCase() !== signer)
     throw new RoomcallError("forbidden", `The bundle was signed by ${signer}, which is not the pinned signer.`, {
       signer,
     });
-  const manifest = await readManifest(entries, publicKey);
-  const revisions = parseFile(PATHS.revisions, await textOf(entries, PATHS.revisions), Revisions);
-  const annotations = parseFile(PATHS.annotations, await textOf(entries, PATHS.annotations), Annotations);
-  const { find, each } = await indexItems(bytesOf(entries, PATHS.items));
+  const manifest = await readManifest(entries, publicKey, limit);
+  const revisions = parseFile(PATHS.revisions, await textOf(entries, PATHS.revisions, limit), Revisions);
+  for (const { header } of revisions) assertFewValues(header, limit);
+  const annotations = parseFile(PATHS.annotations, await textOf(entries, PATHS.annotations, limit), Annotations);
+  const { find, each } = await indexItems(bytesOf(entries, PATHS.items), limit);
   const { problems, signers, unsigned, redacted, files, visited } = await checkHashTree(revisions, find);
   if (problems.length > 0) throw damaged(problems.join(" "));
 
@@ -72,7 +74,7 @@ export async function openBundle(bytes: Uint8Array | Bytes, pinned?: string): Pr
     if (file && hashes.get(`files/${file.name}`) !== file.sha256) throw damaged(`${file.name} is not the head's.`);
   }
   const record = (await open<HandoffRecord>(head.record)) ?? blankRecord();
-  const portable = parseFile(PATHS.record, await textOf(entries, PATHS.record), z.unknown());
+  const portable = parseFile(PATHS.record, await textOf(entries, PATHS.record, limit), z.unknown());
   if (!isDeepStrictEqual(portable, toPortableRecord(record, annotations)))
     throw damaged(`${PATHS.record} is not the head's.`);
   if (annotations.some(({ revision, resolvedIn }) => Math.max(revision, resolvedIn ?? 0) > revisions.length))
@@ -97,14 +99,17 @@ function bytesOf(entries: Entries, path: string): Bytes {
   return bytes;
 }
 
-async function textOf(entries: Entries, path: string): Promise<string> {
+async function textOf(entries: Entries, path: string, limit: PartLimit): Promise<string> {
   const bytes = bytesOf(entries, path);
-  return (await bytes.read(0, bytes.size)).toString();
+  assertPartFits(bytes.size, limit);
+  const text = (await bytes.read(0, bytes.size)).toString();
+  assertFewValues(text, limit);
+  return text;
 }
 
-async function readManifest(entries: Entries, publicKey: string): Promise<Manifest> {
-  const text = await textOf(entries, PATHS.manifest);
-  if (!isSignedBy(publicKey, await textOf(entries, PATHS.signature), signedPayload("manifest", text)))
+async function readManifest(entries: Entries, publicKey: string, limit: PartLimit): Promise<Manifest> {
+  const text = await textOf(entries, PATHS.manifest, limit);
+  if (!isSignedBy(publicKey, await textOf(entries, PATHS.signature, limit), signedPayload("manifest", text)))
     throw damaged("the manifest's signature is wrong.");
   const { version } = parseFile(PATHS.manifest, text, z.object({ format: z.literal(FORMAT), version: z.int() }));
   if (version > VERSION)
