@@ -102,11 +102,18 @@ export function message(page: Page, text: string | RegExp): Locator {
 }
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
+/** axe would take text that is fading in for text of too little contrast. The page's policy allows no style element. */
+const SKIP_ANIMATIONS = `{
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync("* { animation: none !important }");
+  document.adoptedStyleSheets = [sheet];
+}`;
 
 /** Runs axe on the page as it stands, in both themes. */
 export async function expectAccessible(page: Page): Promise<void> {
   await expect(page.locator(".loading:visible")).toHaveCount(0);
   await expect(page.locator(".steady[aria-disabled=true]")).toHaveCount(0);
+  await page.evaluate(SKIP_ANIMATIONS);
   await page.evaluate(AXE);
   for (const colorScheme of ["light", "dark"] as const) {
     await page.emulateMedia({ colorScheme });
