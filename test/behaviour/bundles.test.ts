@@ -131,8 +131,12 @@ test("a bundle with a part that is too large to parse is refused with the limit,
   const padded = signAgain(bundle, (files) => {
     files["annotations.json"] = Buffer.concat([files["annotations.json"], Buffer.alloc(24 * MIB, " ")]);
   });
+  const longLine = signAgain(bundle, (files) => {
+    files["items.jsonl"] = Buffer.concat([files["items.jsonl"], Buffer.alloc(24 * MIB + 1, " ")]);
+  });
 
   expect(await refusal(importHandoff(ana, padded))).toMatch(/^too_large.*annotations.*24 MiB/);
+  expect(await refusal(importHandoff(ana, longLine))).toMatch(/^too_large.*24 MiB/);
   expect((await ana.call("handoff.list")).handoffs).toHaveLength(1);
   expect(await query(world.settings, "SELECT id FROM uploads")).toEqual([]);
 });

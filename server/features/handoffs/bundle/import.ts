@@ -35,10 +35,9 @@ type Imported = Promise<Output<"handoff.create">>;
  * passes its checks.
  */
 export function importHandoff({ node, caller, writeOnce }: StreamCall, source: ByteSource, signer?: string): Imported {
-  const limit = partLimitOf(caller);
-  return withSpool(node.store, limit, source, async (bytes, sha256) => {
+  return withSpool(node.store, source, async (bytes, sha256) => {
     const importer: Importer = { node, caller, write: (work) => writeOnce({ sha256 }, work) };
-    if (await isZip(bytes)) return importBundle(importer, await openBundle(bytes, signer, limit));
+    if (await isZip(bytes)) return importBundle(importer, await openBundle(bytes, signer, partLimitOf(caller)));
     if (signer !== undefined)
       throw new RoomcallError("forbidden", "The file is not a bundle, so nobody has signed it.");
     const record = readJson(await bytes.read(0, MAX_REQUEST_BYTES + 1));

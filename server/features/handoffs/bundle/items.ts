@@ -2,8 +2,8 @@ import { RoomcallError } from "../../../../shared/errors.ts";
 import { yieldSlice } from "../../../kernel/store/pace.ts";
 import { type FindItems, type Item, keyOfRef, refOf } from "../hash-tree.ts";
 import { BundledItem, PATHS, parseFile } from "./format.ts";
-import { assertFewValues, assertPartFits, type PartLimit } from "./limits.ts";
-import { type Bytes, inPieces } from "./pieces.ts";
+import { assertFewValues, assertPartFits, type PartLimit, readPart } from "./limits.ts";
+import { type Bytes, inPieces, sliceOf } from "./pieces.ts";
 
 const LINES_AT_A_TIME = 200;
 /** More than real items can come to in the largest bundle. */
@@ -24,9 +24,8 @@ export async function indexItems(lines: Bytes, limit: PartLimit): Promise<Bundle
   ];
   async function readLine(line: number): Promise<Item> {
     if (line % LINES_AT_A_TIME === 0) await yieldSlice();
-    const text = (await lines.read(...rangeOf(line))).toString();
-    assertFewValues(text, limit);
-    const item = parseFile(PATHS.items, text, BundledItem);
+    const [start, end] = rangeOf(line);
+    const item = parseFile(PATHS.items, await readPart(sliceOf(lines, start, end - start), limit), BundledItem);
     assertFewValues(item.content ?? "", limit);
     return item;
   }

@@ -4,6 +4,7 @@ import { RoomcallError } from "../../../../shared/errors.ts";
 import { MAX_BUNDLE_BYTES } from "../../../../shared/handoff-files.ts";
 import { describeBytes, MIB } from "../../../../shared/limits.ts";
 import { hasTooManyValues } from "../../../kernel/json-size.ts";
+import type { Bytes } from "./pieces.ts";
 
 const MAX_ENTRIES = 50_000;
 
@@ -44,6 +45,13 @@ export function assertPartFits(bytes: number, limit: PartLimit): void {
 /** A few megabytes of tiny values take gigabytes to parse and check. */
 export function assertFewValues(json: string, limit: PartLimit): void {
   if (hasTooManyValues(json, limit.values)) throw partTooLarge(`${limit.values} JSON values`, limit);
+}
+
+export async function readPart(part: Bytes, limit: PartLimit): Promise<string> {
+  assertPartFits(part.size, limit);
+  const text = (await part.read(0, part.size)).toString();
+  assertFewValues(text, limit);
+  return text;
 }
 
 function partTooLarge(most: string, { advice }: PartLimit): RoomcallError {

@@ -18,7 +18,7 @@ import { blankRecord } from "../record.ts";
 import { damaged, type Entries, unpack } from "./archive.ts";
 import { Annotations, FORMAT, Manifest, PATHS, parseFile, Revisions, toPortableRecord, VERSION } from "./format.ts";
 import { indexItems } from "./items.ts";
-import { assertFewValues, assertPartFits, LARGEST_PART, type PartLimit } from "./limits.ts";
+import { assertFewValues, LARGEST_PART, type PartLimit, readPart } from "./limits.ts";
 import { type Bytes, hashOf, inMemory } from "./pieces.ts";
 
 /** A bundle that has passed every check. */
@@ -99,12 +99,8 @@ function bytesOf(entries: Entries, path: string): Bytes {
   return bytes;
 }
 
-async function textOf(entries: Entries, path: string, limit: PartLimit): Promise<string> {
-  const bytes = bytesOf(entries, path);
-  assertPartFits(bytes.size, limit);
-  const text = (await bytes.read(0, bytes.size)).toString();
-  assertFewValues(text, limit);
-  return text;
+function textOf(entries: Entries, path: string, limit: PartLimit): Promise<string> {
+  return readPart(bytesOf(entries, path), limit);
 }
 
 async function readManifest(entries: Entries, publicKey: string, limit: PartLimit): Promise<Manifest> {

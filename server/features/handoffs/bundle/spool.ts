@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { type ByteSource, CHUNK_BYTES, readUploadChunk, storeStream } from "../../../content/files/contents.ts";
 import type { Store } from "../../../kernel/store/store.ts";
-import { assertBundleFits, assertPartFits, type PartLimit } from "./limits.ts";
+import { assertBundleFits } from "./limits.ts";
 import type { Bytes } from "./pieces.ts";
 
 const CACHED_CHUNKS = 16;
@@ -12,7 +12,6 @@ const CACHED_CHUNKS = 16;
  */
 export function withSpool<Result>(
   store: Store,
-  limit: PartLimit,
   source: ByteSource,
   work: (bytes: Bytes, sha256: string) => Promise<Result>,
 ): Promise<Result> {
@@ -22,7 +21,6 @@ export function withSpool<Result>(
     ({ uploadId, size, sha256 }) => {
       const chunks = new LRUCache<number, Uint8Array>({ max: CACHED_CHUNKS });
       async function read(start: number, end: number): Promise<Buffer> {
-        assertPartFits(end - start, limit);
         const pieces: Uint8Array[] = [];
         for (let number = Math.floor(start / CHUNK_BYTES); number * CHUNK_BYTES < Math.min(end, size); number++) {
           const chunk = chunks.get(number) ?? (await readUploadChunk(store, uploadId, number));
