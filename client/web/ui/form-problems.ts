@@ -1,8 +1,7 @@
 import { createContext } from "react";
 import { fieldIssuesOf } from "../../../shared/errors.ts";
 import { describeError, describeIssue } from "./refusals.ts";
-
-type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
+import type { Field } from "./typed.ts";
 
 /** Why a form was refused. */
 export interface FormProblems {
@@ -18,7 +17,7 @@ export const FormProblemsContext = createContext(NO_PROBLEMS);
 
 /** Puts each part of a refusal at the field that it is about, and takes the person to the first of those. */
 export function placeProblems(refusal: unknown, form: HTMLFormElement): FormProblems {
-  const controls = [...form.querySelectorAll<Control>(".field > .input")];
+  const controls = [...form.querySelectorAll<Field>(".field > .input")];
   const issues = fieldIssuesOf(refusal).map((issue) => ({ issue, control: findControl(controls, issue.field) }));
   const first = controls.find((each) => issues.some(({ control }) => control === each));
   if (!first) return { atFields: {}, other: describeError(refusal) };
@@ -34,8 +33,8 @@ export function placeProblems(refusal: unknown, form: HTMLFormElement): FormProb
 }
 
 /** A control stands for the part of the input that its `data-field`, or else its `name`, gives. The closest fit wins. */
-function findControl(controls: Control[], path: string): Control | undefined {
-  const fieldOf = (control: Control): string => control.dataset.field ?? control.name;
+function findControl(controls: Field[], path: string): Field | undefined {
+  const fieldOf = (control: Field): string => control.dataset.field ?? control.name;
   return controls
     .filter((control) => `.${path}.`.includes(`.${fieldOf(control)}.`))
     .sort((a, b) => fieldOf(b).length - fieldOf(a).length)[0];
